@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(wagner VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Generalized birthday attacks on a workstation or a cluster")
+
+option(WAGNER_TESTS "Build the tests (needs GoogleTest and RapidCheck)" OFF)
+option(WAGNER_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+wagner_add_folders(fs src/*)
+if(WAGNER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WAGNER_BENCHMARKS)
+  wagner_add_folders(bench/*)
+endif()
