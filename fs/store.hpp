@@ -1,0 +1,128 @@
+// The extent filesystem: append-only files in fixed-size extents, with atomic commits.
+// docs/store-format.md describes what is on the disk.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fs/error.hpp"
+
+namespace wagner::fs {
+
+using FileId = uint64_t;
+
+// Of every buffer, offset and length. It suits 512- and 4096-byte sectors alike.
+constexpr uint64_t alignment_bytes = 4096;
+
+struct StoreOptions {
+  // Extents are striped over these.
+  std::vector<std::filesystem::path> paths;
+  // Room for extents in the files that are created, all paths together. Unused for what exists.
+  uint64_t capacity_bytes = 0;
+  // A power of two, 4 KiB and up. A resumed run keeps the size that it began with.
+  uint64_t extent_bytes = uint64_t{1} << 20;
+  // A power of two, from 4 KiB to an extent. One block is held for each file being appended to.
+  uint64_t block_bytes = uint64_t{64} << 10;
+  // The bound on full blocks in flight.
+  uint64_t queue_bytes = uint64_t{16} << 20;
+  // The ranks of a machine share a formatted device in equal slices.
+  int slot = 0;
+  int slots = 1;
+  // The run's id. A store that holds another owner's unfinished run is refused.
+  std::string owner;
+  // Hears of each fallback once, and of damage that the store could work round.
+  std::function<void(const std::string&)> warn;
+};
+
+struct Usage {
+  uint64_t capacity_bytes = 0;
+  uint64_t used_bytes = 0;  // includes what only a retained commit refers to
+  uint64_t peak_bytes = 0;
+  uint64_t bytes_written = 0;
+  uint64_t bytes_read = 0;
+  double wait_seconds = 0;  // summed over the threads that waited
+};
+
+// Different files may be appended to, read and removed from any threads at once, and many threads
+// may append to one file. flush, commit, retire_previous, roll_back and discard must run alone,
+// though reads may be in flight.
+//
+// After a Kind::full or Kind::io error, every call that can do I/O throws that error again.
+// Kind::corrupt concerns one file, and leaves the store usable so that the file can be rebuilt.
+class Store {
+ public:
+  // A read in flight. It must not outlive its store.
+  class Read {
+   public:
+    Read();
+    Read(Read&&) noexcept;
+    Read& operator=(Read&&) noexcept;
+    ~Read();  // waits silently
+
+    // Verifies the checksums, and leaves the file's bytes at the start of the buffer.
+    void wait();
+
+   private:
+    friend class Store;
+    class State;
+    std::unique_ptr<State> state_;
+  };
+
+  // Creates a missing path as a preallocated file; anything else must be a formatted store.
+  // Opens at the newest intact commit.
+  explicit Store(const StoreOptions& options);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  // Creates the file on first use. Blocks while the queue is full.
+  void append(FileId file, std::span<const std::byte> bytes);
+  // Writes all partial blocks, padded to the alignment, waits, and frees their buffers.
+  void flush();
+
+  // Zero for an unknown file.
+  uint64_t size(FileId file) const;
+  // The size, and the padding of every flush.
+  uint64_t read_buffer_bytes(FileId file) const;
+  // Starts to read a whole flushed file into an aligned buffer.
+  Read read(FileId file, std::span<std::byte> buffer);
+
+  // Extents that no retained commit refers to are free at once. The id may be used again.
+  void remove(FileId file);
+  // Ascending.
+  std::vector<FileId> files() const;
+
+  // Flushes, makes all files and the record durable, and returns the new generation: one more
+  // than the last. The previous commit stays intact until retire_previous or the next commit.
+  uint64_t commit(const std::string& record);
+  void retire_previous();
+  // Of the intact commits, ascending. A fresh store has none.
+  std::vector<uint64_t> generations() const;
+  // Adopts that commit, or emptiness for 0, and durably forgets every other.
+  void roll_back(uint64_t generation);
+  std::string record() const;
+
+  // Deletes the files that a Store created, and marks a formatted device or file as free.
+  void discard();
+
+  Usage usage() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+// What one slot can hold, rounded down.
+// Locks and changes nothing.
+uint64_t formatted_capacity_bytes(const std::filesystem::path& path, int slots);
+
+// What a created file takes beyond its capacity.
+uint64_t overhead_bytes(uint64_t capacity_bytes, uint64_t extent_bytes);
+
+}  // namespace wagner::fs
