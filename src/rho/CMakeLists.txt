@@ -1,0 +1,1 @@
+wagner_library(rho wagner_base OpenMP::OpenMP_CXX)

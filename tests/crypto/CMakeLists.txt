@@ -1,0 +1,1 @@
+wagner_test(crypto wagner_crypto)

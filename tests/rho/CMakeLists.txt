@@ -1,0 +1,1 @@
+wagner_test(rho wagner_rho)
