@@ -1,0 +1,35 @@
+#include "run/stop.hpp"
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+
+#include "base/stopwatch.hpp"
+
+namespace wagner {
+namespace {
+
+const Stopwatch process_age;
+std::atomic<bool> signalled = false;
+std::atomic<double> limit_seconds = INFINITY;
+
+}  // namespace
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { signalled = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGTERM, SIGINT, SIGUSR1}) sigaction(number, &action, nullptr);
+  // A file size limit must come back as an error of the write, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void stop_after(double seconds) {
+  limit_seconds = seconds;
+}
+
+bool stop_requested() {
+  return signalled.load(std::memory_order_relaxed) || process_age.seconds() > limit_seconds;
+}
+
+}  // namespace wagner
