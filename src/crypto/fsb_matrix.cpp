@@ -10,15 +10,6 @@
 namespace wagner {
 namespace {
 
-constexpr std::array<FsbParameters, fsb_variants.size()> variant_parameters{{
-    {3 << 17, 24, 192, 197},
-    {5 << 18, 80, 640, 653},
-    {7 << 18, 112, 896, 907},
-    {1 << 21, 128, 1024, 1061},
-    {23 << 16, 184, 1472, 1483},
-    {31 << 16, 248, 1984, 1987},
-}};
-
 // Only a prime has an element of order modulus - 1.
 bool two_has_full_order(int64_t modulus) {
   int64_t power = 2;
@@ -57,13 +48,13 @@ void copy_bit_range(const uint8_t* source, uint64_t from, uint8_t* target, uint6
 std::optional<FsbParameters> fsb_variant(int variant) {
   const auto* found = std::ranges::find(fsb_variants, variant);
   if (found == fsb_variants.end()) return std::nullopt;
-  return variant_parameters[found - fsb_variants.begin()];
+  return fsb_variant_parameters[found - fsb_variants.begin()];
 }
 
 std::optional<int> fsb_variant_of(const FsbParameters& parameters) {
-  const auto* found = std::ranges::find(variant_parameters, parameters);
-  if (found == variant_parameters.end()) return std::nullopt;
-  return fsb_variants[found - variant_parameters.begin()];
+  const auto* found = std::ranges::find(fsb_variant_parameters, parameters);
+  if (found == fsb_variant_parameters.end()) return std::nullopt;
+  return fsb_variants[found - fsb_variant_parameters.begin()];
 }
 
 int default_fsb_prime(int r) {

@@ -19,6 +19,14 @@ struct FsbParameters {
 
 // A variant is named for the bits of its digest.
 constexpr std::array<int, 6> fsb_variants{48, 160, 224, 256, 384, 512};
+constexpr std::array<FsbParameters, fsb_variants.size()> fsb_variant_parameters{{
+    {3 << 17, 24, 192, 197},
+    {5 << 18, 80, 640, 653},
+    {7 << 18, 112, 896, 907},
+    {1 << 21, 128, 1024, 1061},
+    {23 << 16, 184, 1472, 1483},
+    {31 << 16, 248, 1984, 1987},
+}};
 
 std::optional<FsbParameters> fsb_variant(int variant);
 std::optional<int> fsb_variant_of(const FsbParameters& parameters);
