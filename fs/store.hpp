@@ -19,11 +19,13 @@ using FileId = uint64_t;
 
 // Of every buffer, offset and length. It suits 512- and 4096-byte sectors alike.
 constexpr uint64_t alignment_bytes = 4096;
+constexpr uint64_t max_record_bytes = uint64_t{1} << 20;
 
 struct StoreOptions {
   // Extents are striped over these.
   std::vector<std::filesystem::path> paths;
-  // Room for extents in the files that are created, all paths together. Unused for what exists.
+  // Room for this slot's extents in files that a Store creates, all paths together. Such a file
+  // grows if it is opened with more. A formatted device or file is always used whole.
   uint64_t capacity_bytes = 0;
   // A power of two, 4 KiB and up. A resumed run keeps the size that it began with.
   uint64_t extent_bytes = uint64_t{1} << 20;
@@ -35,6 +37,7 @@ struct StoreOptions {
   int slot = 0;
   int slots = 1;
   // The run's id. A store that holds another owner's unfinished run is refused.
+  // A claim without an owner keeps others out only while the store is open.
   std::string owner;
   // Hears of each fallback once, and of damage that the store could work round.
   std::function<void(const std::string&)> warn;
@@ -94,6 +97,7 @@ class Store {
   Read read(FileId file, std::span<std::byte> buffer);
 
   // Extents that no retained commit refers to are free at once. The id may be used again.
+  // Reads of the file must have been waited for.
   void remove(FileId file);
   // Ascending.
   std::vector<FileId> files() const;
@@ -112,6 +116,7 @@ class Store {
   void discard();
 
   Usage usage() const;
+  uint64_t extent_bytes() const;
 
  private:
   class State;
@@ -122,7 +127,7 @@ class Store {
 // Locks and changes nothing.
 uint64_t formatted_capacity_bytes(const std::filesystem::path& path, int slots);
 
-// What a created file takes beyond its capacity.
+// What a created file takes beyond its capacity, which is rounded up to whole extents.
 uint64_t overhead_bytes(uint64_t capacity_bytes, uint64_t extent_bytes);
 
 }  // namespace wagner::fs

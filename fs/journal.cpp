@@ -1,0 +1,114 @@
+#include "fs/journal.hpp"
+
+#include <algorithm>
+
+namespace wagner::fs {
+
+Journal::Journal(const Volumes& volumes, uint64_t extent_bytes, const Warn& warn)
+    : volumes_(volumes) {
+  for (const auto& volume : volumes) device_ids_.push_back(volume->id());
+  if (load(warn)) return;
+  for (const auto& volume : volumes) {
+    // A file that a run created can grow, so only formatted devices fail here.
+    volume->grow(extent_bytes);
+    if (volume->slice().capacity_bytes() >= extent_bytes) continue;
+    decline("{} is too small: this rank's share holds {}, less than one extent of {}",
+            volume->device().name(), in_mib(volume->slice().capacity_bytes()),
+            in_mib(extent_bytes));
+  }
+  reset(extent_bytes);
+}
+
+// Returns whether there is anything to go on from.
+bool Journal::load(const Warn& warn) {
+  for (const auto& volume : volumes_) {
+    if (!volume->is_started()) continue;
+    const Slice slice = volume->slice();
+    for (const int area : {0, 1}) {
+      std::optional<Commit> commit =
+          read_commit(volume->device(), slice.area_offset(area), slice.area_bytes);
+      if (commit && commit->device_ids != device_ids_) {
+        if (commit->generation == 0) continue;
+        decline(
+            "{0} was one of {1} store path(s) when this run began. Give the same ones in the "
+            "same order, or start afresh after `wagner store format --force {0}`",
+            volume->device().name(), commit->device_ids.size());
+      }
+      if (!commit || !fits_devices(*commit)) continue;
+      if (areas_[area] && areas_[area]->generation >= commit->generation) continue;
+      areas_[area] = std::make_shared<Commit>(std::move(*commit));
+    }
+  }
+  // The run was cut short while it claimed its devices, or while it released them.
+  if (!std::ranges::all_of(volumes_, &Volume::is_started)) return false;
+
+  const std::string name = volumes_[0]->device().name();
+  if (!areas_[0] && !areas_[1]) {
+    warn(fmt::format("{} has no intact commit; it starts empty", name));
+    return false;
+  }
+  current_ = !areas_[0] || (areas_[1] && areas_[1]->generation > areas_[0]->generation) ? 1 : 0;
+  auto& other = areas_[1 - current_];
+  if (other && other->extent_bytes != current().extent_bytes) other = nullptr;
+  if (!other) {
+    warn(fmt::format("a commit in {} is torn or damaged; using the intact one", name));
+  }
+  return current().generation != 0;
+}
+
+bool Journal::fits_devices(const Commit& commit) const {
+  return std::ranges::all_of(commit.extent_numbers(), [&](ExtentNumber number) {
+    const Slice slice = volumes_[number % volumes_.size()]->slice();
+    return number / volumes_.size() < slice.capacity_bytes() / commit.extent_bytes;
+  });
+}
+
+const Commit* Journal::previous() const {
+  const Commit* other = areas_[1 - current_].get();
+  return other != nullptr && other->generation != current().generation ? other : nullptr;
+}
+
+void Journal::write(Commit commit) {
+  for (const auto& volume : volumes_) volume->device().sync();
+  commit.generation = current().generation + 1;
+  commit.extent_bytes = current().extent_bytes;
+  commit.device_ids = device_ids_;
+  write_other_area(std::make_shared<Commit>(std::move(commit)));
+  current_ = 1 - current_;
+}
+
+void Journal::keep_only(uint64_t generation) {
+  if (generation != current().generation) {
+    if (previous() != nullptr && previous()->generation == generation) {
+      current_ = 1 - current_;
+    } else if (generation == 0) {
+      reset(current().extent_bytes);
+    } else {
+      decline("{} holds no commit {}", volumes_[0]->device().name(), generation);
+    }
+  }
+  if (areas_[0] != areas_[1]) write_other_area(areas_[current_]);
+}
+
+void Journal::reset(uint64_t extent_bytes) {
+  write_other_area(
+      std::make_shared<Commit>(Commit{.extent_bytes = extent_bytes, .device_ids = device_ids_}));
+  current_ = 1 - current_;
+  write_other_area(areas_[current_]);
+}
+
+void Journal::write_other_area(std::shared_ptr<const Commit> commit) {
+  const Pages frame = encode(*commit);
+  for (const auto& volume : volumes_) {
+    if (frame.size() <= volume->slice().area_bytes) continue;
+    fail(Error::Kind::full, "the table of files in {} has outgrown its {}; use larger extents",
+         volume->device().name(), in_mib(volume->slice().area_bytes));
+  }
+  for (const auto& volume : volumes_) {
+    volume->device().write(frame.span(), volume->slice().area_offset(1 - current_));
+    volume->device().sync();
+  }
+  areas_[1 - current_] = std::move(commit);
+}
+
+}  // namespace wagner::fs

@@ -1,0 +1,1 @@
+wagner_test(fs wagner_fs wagner_base)
