@@ -160,6 +160,22 @@ bool Device::is_locked_by_another(Range range) const {
   return fcntl(descriptor_, F_OFD_GETLK, &request) == 0 && request.l_type != F_UNLCK;
 }
 
+ProvisionalFile::~ProvisionalFile() {
+  if (!path.empty()) unlink(path.c_str());
+}
+
+bool is_missing(const std::filesystem::path& path) {
+  if (path.empty()) decline("the path of the store is empty");
+  std::error_code ignored;
+  return std::filesystem::symlink_status(path, ignored).type() ==
+         std::filesystem::file_type::not_found;
+}
+
+bool names_a_device(const std::filesystem::path& path) {
+  const std::string absolute = std::filesystem::absolute(path).lexically_normal();
+  return absolute.starts_with("/dev/") && !absolute.starts_with("/dev/shm/");
+}
+
 void sync_parent_directory(const std::filesystem::path& path) {
   const std::filesystem::path parent = std::filesystem::absolute(path).parent_path();
   const int directory = open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -67,6 +67,17 @@ class Device {
   bool is_direct_ = false;
 };
 
+// Deletes a file that is being made, unless the path has been cleared.
+struct ProvisionalFile {
+  std::filesystem::path path;
+  ~ProvisionalFile();
+};
+
+// A dangling link is not missing.
+bool is_missing(const std::filesystem::path& path);
+// By its place. A mistyped device must not become a file in the memory behind /dev.
+bool names_a_device(const std::filesystem::path& path);
+
 // Makes the creation or renaming of `path` durable.
 void sync_parent_directory(const std::filesystem::path& path);
 

@@ -5,19 +5,6 @@
 #include <cstdio>
 
 namespace wagner::fs {
-namespace {
-
-bool is_missing(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::symlink_status(path, ignored).type() ==
-         std::filesystem::file_type::not_found;
-}
-
-}  // namespace
-
-Volume::Provisional::~Provisional() {
-  if (!path.empty()) unlink(path.c_str());
-}
 
 Volume::Volume(const std::filesystem::path& path, uint64_t capacity_bytes,
                const StoreOptions& options)
@@ -36,15 +23,10 @@ Volume::Volume(const std::filesystem::path& path, uint64_t capacity_bytes,
 
 // The file gets its name only when it is a store, so a crash leaves no half of one there.
 void Volume::create(const std::filesystem::path& path, uint64_t capacity_bytes, const Warn& warn) {
-  // A mistyped device must not become a file in the memory behind /dev.
-  const std::string absolute = std::filesystem::absolute(path).lexically_normal();
-  if (capacity_bytes == 0 ||
-      (absolute.starts_with("/dev/") && !absolute.starts_with("/dev/shm/"))) {
-    throw system_failure("open", path, ENOENT);
-  }
+  if (capacity_bytes == 0 || names_a_device(path)) throw system_failure("open", path, ENOENT);
   const Device draft(path.string() + ".creating", Device::Access::create);
   const SuperblockLock turn(draft);
-  Provisional unfinished{draft.path()};
+  ProvisionalFile unfinished{draft.path()};
   if (!is_missing(path)) return;  // another slot was quicker
 
   const uint64_t area_bytes = commit_area_bytes(capacity_bytes);

@@ -46,12 +46,7 @@ class Volume {
   uint32_t slots_;
   std::unique_ptr<Device> device_;
   Superblock superblock_;  // as on the device, but claimed by this run
-
-  // Deletes a file, unless the path has been cleared.
-  struct Provisional {
-    std::filesystem::path path;
-    ~Provisional();
-  } provisional_;
+  ProvisionalFile provisional_;
 };
 
 using Volumes = std::vector<std::unique_ptr<Volume>>;
