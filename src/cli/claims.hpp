@@ -9,18 +9,17 @@
 
 #include "base/table.hpp"
 #include "base/verdict.hpp"
+#include "run/site.hpp"
 
 namespace wagner::cli {
 
-// The machines that a search is priced for.
-struct Cores {
-  uint64_t count = 1;
-  uint64_t memory_bytes = 0;  // all together
-};
-
 struct Priced {
   std::string text;
-  Table figures;  // printed with --json
+  // Printed with --json. It has at least expected_runs, list_bytes, storage_bytes, memory_bytes
+  // (for each node), expected_seconds, log2_operations and log2_memory, and for `submit`
+  // checkpoint_seconds (the longest stretch between two checkpoints) and rebuild_seconds (the
+  // work that is lost with the lists).
+  Table figures;
 };
 
 struct Kind {
@@ -32,8 +31,10 @@ struct Kind {
   std::function<Verdict(const Table& problem, const std::string& text,
                         const std::string& file_name)>
       verify_typed;
-  // Prices a search that is not a tree of lists, from its whole configuration. May be empty.
-  std::function<Priced(const Table& config, const Cores& cores)> price;
+  // Prices a run from its whole configuration.
+  std::function<Priced(const Table& config, const Site& site)> price;
+  // The command that solves this kind.
+  std::string command = "attack";
 };
 
 struct KindRegistration {
