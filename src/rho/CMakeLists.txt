@@ -1,1 +1,1 @@
-wagner_library(rho wagner_base OpenMP::OpenMP_CXX)
+wagner_library(rho wagner_run OpenMP::OpenMP_CXX PkgConfig::libxxhash)

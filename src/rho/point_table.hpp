@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 #include <optional>
-#include <vector>
 
 namespace wagner {
 
@@ -29,10 +30,15 @@ class PointTable {
 
  private:
   uint64_t home(uint64_t hash) const {
-    return static_cast<uint64_t>(static_cast<__uint128_t>(hash) * slots_.size() >> 64);
+    return static_cast<uint64_t>(static_cast<__uint128_t>(hash) * slot_count_ >> 64);
   }
 
-  std::vector<StoredPoint> slots_;
+  struct Free {
+    void operator()(StoredPoint* slots) const { std::free(slots); }
+  };
+
+  uint64_t slot_count_;
+  std::unique_ptr<StoredPoint[], Free> slots_;  // from calloc, so unused pages cost nothing
   uint64_t size_ = 0;
   uint64_t replaced_ = 0;
 };
