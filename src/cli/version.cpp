@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "base/vector_target.hpp"
-#include "comm/world.hpp"
+#include "run/build.hpp"
 
 namespace wagner::cli {
 
 std::string version_text() {
-  return fmt::format("wagner {}\nMPI: {}\nvectors: {}", WAGNER_VERSION, World::library_version(),
-                     vector_target());
+  const Build build = this_build();
+  return fmt::format("wagner {}\ncommit: {}\ncompiler: {}\nMPI: {}\nvectors: {}", build.version,
+                     build.commit, build.compiler, build.mpi, build.vectors);
 }
 
 }  // namespace wagner::cli

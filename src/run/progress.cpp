@@ -12,6 +12,7 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/units.hpp"
+#include "comm/world.hpp"
 
 namespace wagner {
 namespace {
@@ -45,6 +46,7 @@ Progress::~Progress() {
 void Progress::write_status_to(const std::filesystem::path& directory) {
   const std::lock_guard lock(mutex_);
   if (is_leader_) status_path_ = directory / "status.json";
+  write_status("running");
 }
 
 void Progress::say(const std::string& line) {
@@ -78,6 +80,11 @@ void Progress::update(const ProgressState& state) {
                describe(state).c_str());
   logged_step_ = state.step;
   since_shown_.restart();
+}
+
+void Progress::show_life() {
+  const std::lock_guard lock(mutex_);
+  if (since_status_.seconds() > 10) write_status("running");
 }
 
 void Progress::end(const std::string& outcome, double seconds) {
@@ -115,6 +122,7 @@ void Progress::write_status(const std::string& outcome) {
                     {"chance", state_.chance},
                     {"seconds_left", state_.seconds_left},
                     {"seconds", state_.seconds},
+                    {"host", World().host()},
                     {"updated", std::time(nullptr)}};
   try {
     replace_file(status_path_, status.dump(2) + "\n", Durability::process_crash);

@@ -35,6 +35,8 @@ class Progress {
 
   // Cheap to call often: it prints and writes at its own pace.
   void update(const ProgressState& state);
+  // Rewrites a status that has grown old, so that other machines can tell that the run is alive.
+  void show_life();
   // Clears the bar. `outcome` is solved, exhausted, stopped or failed.
   void end(const std::string& outcome, double seconds);
 

@@ -12,8 +12,10 @@
 #include "base/text.hpp"
 #include "base/toml.hpp"
 #include "base/units.hpp"
+#include "run/build.hpp"
 #include "run/checkpoint.hpp"
 #include "run/difference.hpp"
+#include "run/recorder.hpp"
 #include "run/stop.hpp"
 
 namespace wagner {
@@ -59,6 +61,7 @@ Run::Run(const World& world, RunOptions options, std::string command)
 }
 
 Run::~Run() {
+  recorder_.reset();
   if (is_under_way_) progress_.end("failed", seconds());
 }
 
@@ -67,6 +70,10 @@ void Run::read_directory() {
   const std::string text = world_.on_leader([&] {
     if (std::filesystem::exists(directory_) && !std::filesystem::is_directory(directory_)) {
       refuse("--run-dir {} is a file; name a directory", directory_.string());
+    }
+    if (is_cancelled(directory_)) {
+      refuse("the run in {} was cancelled; to take that back, remove {}", directory_.string(),
+             cancel_mark(directory_).string());
     }
     if (!std::filesystem::exists(path)) return std::string();
     std::string content = read_file(path, 16 * MiB);
@@ -137,6 +144,55 @@ void Run::begin(const Json& config) {
   progress_.say(fmt::format("{} {} with seed {}", stored_config_ ? "Resuming" : "Running in",
                             directory_.string(), seed_));
   is_under_way_ = true;
+  start_recording();
+}
+
+void Run::start_recording() {
+  const auto machines = world_.all_gather(readable_json(describe_machine()));
+  world_.on_leader([&] {
+    const Build build = this_build();
+    const char* job = std::getenv("SLURM_JOB_ID");
+    Json start{{"time", std::time(nullptr)},
+               {"command_line", options_.command_line},
+               {"slurm_job", job == nullptr ? Json() : Json(job)},
+               {"build",
+                {{"version", build.version},
+                 {"commit", build.commit},
+                 {"compiler", build.compiler},
+                 {"mpi", build.mpi},
+                 {"vectors", build.vectors}}},
+               {"threads", resources_.threads},
+               {"memory_bytes", resources_.memory_bytes},
+               {"ranks", Json::array()}};
+    for (const auto& machine : machines) start["ranks"].push_back(Json::parse(machine));
+    const Record blank{.command = command_,
+                       .id = id_,
+                       .seed = seed_,
+                       .config = read_file(directory_ / "config.toml", 16 * MiB)};
+    recorder_ = std::make_unique<Recorder>(directory_, blank, start, since_start_, progress_);
+    return "";
+  });
+}
+
+void Run::record_step(const StepRecord& step) {
+  StepRow mine = StepRow::of(step);
+  mine.start_seconds -= earlier_seconds_;
+  mine.end_seconds -= earlier_seconds_;
+  const auto gathered = world_.all_gather({reinterpret_cast<const char*>(&mine), sizeof mine});
+  if (!recorder_) return;
+  std::vector<StepRow> rows(gathered.size());
+  for (size_t rank = 0; rank < rows.size(); ++rank) {
+    std::memcpy(&rows[rank], gathered[rank].data(), sizeof(StepRow));
+  }
+  recorder_->add_step(step.list, std::move(rows));
+}
+
+void Run::record_round(uint64_t round, double chance, uint64_t solutions) {
+  if (recorder_) recorder_->add_round(round, chance, solutions);
+}
+
+void Run::record_prediction(const Json& figures) {
+  if (recorder_) recorder_->set_text(&Record::prediction, readable_json(figures));
 }
 
 Json Run::load_checkpoint() {
@@ -164,15 +220,22 @@ void Run::save_solutions(const Json& claim) {
   world_.on_leader([&] {
     Json document{{"format", "wagner-solutions"}, {"version", solutions_version}, {"seed", seed_}};
     document.update(claim);
-    replace_file(directory_ / "solutions.json", readable_json(document) + "\n");
+    const std::string text = readable_json(document) + "\n";
+    replace_file(directory_ / "solutions.json", text);
+    if (recorder_) recorder_->set_text(&Record::solutions, text);
     return "";
   });
 }
 
 void Run::end(Outcome outcome) {
   is_under_way_ = false;
+  if (recorder_) recorder_->finish(name_of(outcome));
+  recorder_.reset();
   progress_.end(name_of(outcome), seconds());
-  if (outcome == Outcome::stopped && world_.is_leader()) {
+  if (outcome != Outcome::stopped || !world_.is_leader()) return;
+  if (is_cancelled(directory_)) {
+    std::fputs("Cancelled.\n", stderr);
+  } else {
     std::fprintf(stderr, "Stopped. Resume with:\n  %s\n", resume_command().c_str());
   }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,8 +14,11 @@
 #include "run/options.hpp"
 #include "run/progress.hpp"
 #include "run/resources.hpp"
+#include "run/step_record.hpp"
 
 namespace wagner {
+
+class Recorder;
 
 enum class Outcome { solved, exhausted, stopped };
 const char* name_of(Outcome outcome);
@@ -53,6 +57,14 @@ class Run {
   // Writes solutions.json. `claim` has "problem" and "solutions"; format and seed are added.
   void save_solutions(const Json& claim);
 
+  // These three go to run.h5, after begin(). They do no I/O, and may be called millions of times.
+  // Every rank passes its own row.
+  void record_step(const StepRecord& step);
+  // `chance` and `solutions` count all rounds up to this one. Only the leader's call counts.
+  void record_round(uint64_t round, double chance, uint64_t solutions);
+  // The object that `wagner plan --json` prints. Only the leader's call counts.
+  void record_prediction(const Json& figures);
+
   // Time worked, earlier starts included.
   double seconds() const { return earlier_seconds_ + since_start_.seconds(); }
 
@@ -62,6 +74,7 @@ class Run {
  private:
   void read_directory();
   void lock_directory();
+  void start_recording();
   std::string resume_command() const;
 
   const World& world_;
@@ -77,6 +90,7 @@ class Run {
   bool is_under_way_ = false;
   double earlier_seconds_ = 0;
   Stopwatch since_start_;
+  std::unique_ptr<Recorder> recorder_;
 };
 
 }  // namespace wagner

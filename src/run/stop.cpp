@@ -28,6 +28,19 @@ void stop_after(double seconds) {
   limit_seconds = seconds;
 }
 
+void request_stop() {
+  signalled = true;
+}
+
+std::filesystem::path cancel_mark(const std::filesystem::path& directory) {
+  return directory / "cancelled";
+}
+
+bool is_cancelled(const std::filesystem::path& directory) {
+  std::error_code unreadable;
+  return std::filesystem::exists(cancel_mark(directory), unreadable);
+}
+
 bool stop_requested() {
   return signalled.load(std::memory_order_relaxed) || process_age.seconds() > limit_seconds;
 }

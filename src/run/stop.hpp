@@ -1,5 +1,7 @@
-// Requests to stop: SIGTERM, SIGINT, SIGUSR1 and the time limit.
+// Requests to stop: SIGTERM, SIGINT, SIGUSR1, the time limit and `wagner cancel`.
 #pragma once
+
+#include <filesystem>
 
 namespace wagner {
 
@@ -8,6 +10,12 @@ void catch_stop_signals();
 
 // Counted from the start of the process.
 void stop_after(double seconds);
+
+void request_stop();
+
+// `wagner cancel` leaves this file in a run directory.
+std::filesystem::path cancel_mark(const std::filesystem::path& directory);
+bool is_cancelled(const std::filesystem::path& directory);
 
 // This rank's own view, cheap and safe in any thread. Ranks agree with World::any.
 bool stop_requested();

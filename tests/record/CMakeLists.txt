@@ -1,0 +1,1 @@
+wagner_test(record wagner_run)
