@@ -24,6 +24,14 @@ std::vector<uint8_t> reversed_windows(const FsbParameters& parameters) {
 
 }  // namespace
 
+std::optional<int> fsb_variant_named(const std::string& name) {
+  const std::string plain = plain_hash_name(name);
+  for (const int variant : fsb_variants) {
+    if (plain.substr(plain.starts_with("fsb") ? 3 : 0) == std::to_string(variant)) return variant;
+  }
+  return std::nullopt;
+}
+
 FsbHash::FsbHash(int variant)
     : variant_index_(std::ranges::find(fsb_variants, variant) - fsb_variants.begin()) {
   assert(variant_index_ < fsb_variants.size());

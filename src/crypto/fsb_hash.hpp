@@ -3,12 +3,17 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "crypto/fsb_matrix.hpp"
 
 namespace wagner {
+
+// From "48", "fsb48" or "FSB-48".
+std::optional<int> fsb_variant_named(const std::string& name);
 
 // A copy is cheap, and goes on from the same point.
 class FsbHash {

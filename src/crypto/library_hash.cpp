@@ -2,6 +2,7 @@
 
 #include <gcrypt.h>
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 
@@ -41,10 +42,8 @@ constexpr auto library_algorithms = std::to_array<NamedAlgorithm>({
     {"streebog512", GCRY_MD_STRIBOG512},
 });
 
-std::string plain_spelling(const std::string& name) {
-  std::string plain = lower_case(trim(name));
-  std::erase_if(plain, [](char letter) { return letter == '-' || letter == '_' || letter == '/'; });
-  return plain;
+void check_library(gcry_error_t error, const std::string& name) {
+  if (error != 0) fault("libgcrypt cannot compute {}: {}", name, gcry_strerror(error));
 }
 
 gcry_buffer_t as_buffer(std::span<const uint8_t> bytes) {
@@ -52,6 +51,12 @@ gcry_buffer_t as_buffer(std::span<const uint8_t> bytes) {
 }
 
 }  // namespace
+
+std::string plain_hash_name(const std::string& name) {
+  std::string plain = lower_case(trim(name));
+  std::erase_if(plain, [](char letter) { return letter == '-' || letter == '_' || letter == '/'; });
+  return plain;
+}
 
 void start_libgcrypt() {
   [[maybe_unused]] static const bool started = [] {
@@ -76,7 +81,7 @@ std::vector<std::string> LibraryHash::names() {
 
 std::optional<LibraryHash> LibraryHash::find(const std::string& name) {
   for (const NamedAlgorithm& entry : library_algorithms) {
-    if (plain_spelling(entry.name) == plain_spelling(name)) {
+    if (plain_hash_name(entry.name) == plain_hash_name(name)) {
       return LibraryHash(entry.name, entry.algorithm);
     }
   }
@@ -100,8 +105,30 @@ void LibraryHash::digest(std::span<const uint8_t> first, std::span<const uint8_t
                          std::span<uint8_t> output) const {
   assert(output.size() >= digest_bytes_);
   const std::array pieces{as_buffer(first), as_buffer(second)};
-  const gcry_error_t error = gcry_md_hash_buffers(algorithm_, 0, output.data(), pieces.data(), 2);
-  if (error != 0) fault("libgcrypt cannot compute {}: {}", name_, gcry_strerror(error));
+  check_library(gcry_md_hash_buffers(algorithm_, 0, output.data(), pieces.data(), 2), name_);
+}
+
+PrefixedHash::PrefixedHash(LibraryHash hash, std::span<const uint8_t> prefix)
+    : hash_(std::move(hash)) {
+  // Copying a state costs about as much as hashing this much.
+  constexpr size_t long_bytes = 128;
+  if (prefix.size() < long_bytes) {
+    short_prefix_.assign(prefix.begin(), prefix.end());
+    return;
+  }
+  gcry_md_hd_t state = nullptr;
+  check_library(gcry_md_open(&state, hash_.algorithm_, 0), hash_.name_);
+  after_long_prefix_.reset(state, gcry_md_close);
+  gcry_md_write(state, prefix.data(), prefix.size());
+}
+
+void PrefixedHash::digest(std::span<const uint8_t> suffix, std::span<uint8_t> output) const {
+  if (!after_long_prefix_) return hash_.digest(short_prefix_, suffix, output);
+  gcry_md_hd_t state = nullptr;
+  check_library(gcry_md_copy(&state, after_long_prefix_.get()), hash_.name_);
+  gcry_md_write(state, suffix.data(), suffix.size());
+  std::copy_n(gcry_md_read(state, 0), hash_.digest_bytes_, output.begin());
+  gcry_md_close(state);
 }
 
 }  // namespace wagner

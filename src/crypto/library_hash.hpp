@@ -2,15 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+struct gcry_md_handle;
+
 namespace wagner {
 
 // Must come before any other use of libgcrypt. Later calls do nothing.
 void start_libgcrypt();
+
+// In lower case, and without hyphens, underscores or slashes.
+std::string plain_hash_name(const std::string& name);
 
 class LibraryHash {
  public:
@@ -30,11 +36,27 @@ class LibraryHash {
               std::span<uint8_t> output) const;
 
  private:
+  friend class PrefixedHash;
+
   LibraryHash(std::string name, int algorithm);
 
   std::string name_;
   int algorithm_;
   size_t digest_bytes_;
+};
+
+// Hashes messages with a common start. A long one is absorbed only once.
+class PrefixedHash {
+ public:
+  PrefixedHash(LibraryHash hash, std::span<const uint8_t> prefix);
+
+  // Safe in several threads at once.
+  void digest(std::span<const uint8_t> suffix, std::span<uint8_t> output) const;
+
+ private:
+  LibraryHash hash_;
+  std::vector<uint8_t> short_prefix_;
+  std::shared_ptr<gcry_md_handle> after_long_prefix_;
 };
 
 }  // namespace wagner
