@@ -47,6 +47,7 @@ class PointWriter {
   void append(const PointBatch& batch);
   // All that was appended is durable on return.
   void sync();
+  uint64_t file_bytes() const { return end_offset_; }
 
  private:
   // Leaves fewer than a record's points pending, or nothing if `all`.

@@ -78,16 +78,22 @@ PointBatch PointSearch::walk_on_thread(Walker& walker) const {
 
 PointBatch PointSearch::walk_round() {
   std::vector<std::string> yields(walkers_.size());
+  Stopwatch waited;
   world_.together([&] {
     on_each_thread(walkers_.size(), [&](size_t thread) {
       yields[thread] = encode_batch(walk_on_thread(*walkers_[thread]));
     });
+    waited.restart();
   });
   PointBatch mine;
   for (const std::string& yield : yields) append_batch(mine, yield);
   // Points are rare, so every rank can afford to see all of them.
   PointBatch all;
   for (const std::string& yield : world_.all_gather(encode_batch(mine))) append_batch(all, yield);
+  tally_.entries_in += mine.steps;
+  tally_.entries_out += mine.points.size();
+  tally_.bytes_sent += mine.points.size() * sizeof(StoredPoint) * (world_.ranks() - 1);
+  tally_.network_wait_seconds += waited.seconds();
   return all;
 }
 

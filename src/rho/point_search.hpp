@@ -7,12 +7,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "comm/world.hpp"
 #include "rho/point_table.hpp"
 #include "rho/search_shape.hpp"
 #include "rho/walk.hpp"
+#include "run/step_record.hpp"
 
 namespace wagner {
 
@@ -43,6 +45,9 @@ class PointSearch {
 
   // Of this rank.
   const PointTable& table() const { return table_; }
+  // The steps walked, the points reached and sent, and the wait for other ranks, since the last
+  // call.
+  StepRecord take_tally() { return std::exchange(tally_, {}); }
 
  private:
   PointBatch walk_on_thread(Walker& walker) const;
@@ -51,6 +56,7 @@ class PointSearch {
   const Walk& walk_;
   const SearchShape shape_;
   PointTable table_;
+  StepRecord tally_;
   std::vector<std::unique_ptr<Walker>> walkers_;
 };
 

@@ -6,6 +6,7 @@
 #include "base/units.hpp"
 #include "rho/point_file.hpp"
 #include "rho/point_search.hpp"
+#include "rho/search_meter.hpp"
 #include "run/stop.hpp"
 
 namespace wagner {
@@ -91,7 +92,6 @@ class SearchDriver {
       load(point_file_at(place, request_), merged_steps_, result_.merged_points);
     }
     if (!is_over()) walk();
-    save();
     return result_;
   }
 
@@ -141,37 +141,36 @@ class SearchDriver {
     // Every start knows more points than the one before, and so draws other trails.
     const uint64_t known = result_.points + result_.merged_points;
     search_.start_walkers(run_.resources().threads, Random(run_.seed(), known).next());
-    const uint64_t steps_before = result_.steps;
-    const Stopwatch walking;
-    Stopwatch since_saved;
+    SearchMeter meter(run_, request_.title, request_.step_unit, shape_.expected_steps, all_steps());
+    do {
+      walk_stretch(meter);
+    } while (!is_over());
+  }
+
+  void walk_stretch(SearchMeter& meter) {
+    const uint64_t bytes_before = writer_ ? writer_->file_bytes() : 0;
     do {
       const PointBatch batch = search_.walk_round();
       on_leader([&] { writer_->append(batch); });
       result_.steps += batch.steps + look_up(batch);
       result_.points += batch.points.size();
-      report(static_cast<double>(result_.steps - steps_before) / walking.seconds());
-      if (world_.any(since_saved.seconds() > checkpoint_pause_seconds(run_))) {
-        save();
-        since_saved.restart();
-      }
-    } while (!is_over());
-  }
+      meter.show(all_steps());
+    } while (!is_over() && !meter.stretch_is_over());
 
-  void save() {
+    const Stopwatch saving;
     on_leader([&] { writer_->sync(); });
     if (request_.save_checkpoint) request_.save_checkpoint();
+    StepRecord mine = search_.take_tally();
+    mine.list = request_.name;
+    mine.disk_wait_seconds = saving.seconds();
+    if (writer_) mine.bytes_written = writer_->file_bytes() - bytes_before;
+    meter.end_stretch(mine, all_steps(), result_.answer.has_value());
+    warn_if_crowded();
   }
 
-  void report(double rate) {
-    const auto steps = static_cast<double>(result_.steps + merged_steps_);
-    const double left = steps_left(steps, shape_.expected_steps);
-    run_.progress().update({.step = request_.title,
-                            .step_fraction = steps / (steps + left),
-                            .rate = rate,
-                            .rate_unit = request_.step_unit,
-                            .chance = chance_of_merge(steps, shape_.expected_steps),
-                            .seconds_left = left / rate,
-                            .seconds = run_.seconds()});
+  uint64_t all_steps() const { return result_.steps + merged_steps_; }
+
+  void warn_if_crowded() {
     if (!said_crowded_ && search_.table().replaced() > shape_.table_slots / 100) {
       said_crowded_ = true;
       if (world_.is_leader()) {
@@ -204,10 +203,6 @@ TrailRules check_point_search(Run& run, const Walk& walk, const SearchRequest& r
 
 SearchResult run_point_search(Run& run, const Walk& walk, const SearchRequest& request) {
   return SearchDriver(run, walk, request).search();
-}
-
-double checkpoint_pause_seconds(const Run& run) {
-  return std::clamp(run.seconds() / 20, 1.0, 60.0);
 }
 
 }  // namespace wagner

@@ -45,7 +45,4 @@ TrailRules check_point_search(Run& run, const Walk& walk, const SearchRequest& r
 // Call it after Run::begin and Run::load_checkpoint. It does not end the run.
 SearchResult run_point_search(Run& run, const Walk& walk, const SearchRequest& request);
 
-// How long work may go without a checkpoint: seconds at first, and a minute later on.
-double checkpoint_pause_seconds(const Run& run);
-
 }  // namespace wagner

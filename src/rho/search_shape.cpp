@@ -25,7 +25,7 @@ uint64_t affordable_slots(uint64_t memory_bytes) {
     refuse("--memory leaves {} for each rank; the table of points needs {} or more",
            format_bytes(memory_bytes), format_bytes(least_bytes));
   }
-  const uint64_t program_bytes = std::min(memory_bytes / 4 * 3, 64 * MiB);
+  const uint64_t program_bytes = std::min(memory_bytes / 4 * 3, rank_program_bytes);
   return (memory_bytes - program_bytes) / sizeof(StoredPoint);
 }
 

@@ -8,6 +8,12 @@
 
 namespace wagner {
 
+// What a rank needs beside its table.
+constexpr uint64_t rank_program_bytes = uint64_t{64} << 20;
+
+// Checkpoints come every second at first, and this far apart later on.
+constexpr double longest_stretch_seconds = 60;
+
 struct SearchBudget {
   uint64_t ranks = 1;
   uint64_t threads = 1;       // of each rank
