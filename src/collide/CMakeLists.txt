@@ -1,0 +1,1 @@
+wagner_library(collide wagner_rho wagner_crypto)

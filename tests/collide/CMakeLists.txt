@@ -1,0 +1,1 @@
+wagner_test(collide wagner_collide)
