@@ -93,7 +93,7 @@ std::optional<Commit> read_commit(const Device& device, uint64_t offset, uint64_
   Pages frame(page_bytes);
   device.read(frame.span(), offset);
   const uint64_t bytes = announced_frame_bytes(frame.span(), commit_magic);
-  if (bytes > area_bytes) return std::nullopt;
+  if (bytes > area_bytes || offset + bytes > device.size_bytes()) return std::nullopt;
   if (bytes > page_bytes) {
     frame = Pages(bytes);
     device.read(frame.span(), offset);

@@ -112,22 +112,35 @@ void Device::write(std::span<std::byte> bytes, uint64_t offset) const {
 
 void Device::sync() const {
   if (fdatasync(descriptor_) != 0) throw system_failure("sync", path_, errno);
-  if (!is_direct_) posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+  if (!is_direct_) drop_cached_pages();
+}
+
+void Device::drop_cached_pages() const {
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+bool Device::is_at_its_path() const {
+  struct stat opened = {};
+  struct stat named = {};
+  return fstat(descriptor_, &opened) == 0 && stat(path_.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+void Device::require_within_size_limit(uint64_t bytes) const {
+  rlimit limit = {};
+  if (is_block_device_ || getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur) return;
+  fail(Error::Kind::full, "cannot use {} of {}: {} (ulimit -f allows {})", in_mib(bytes), name(),
+       cause(EFBIG), in_mib(limit.rlim_cur));
 }
 
 bool Device::preallocate(uint64_t bytes) const {
-  const auto no_room = [&](const std::string& reason) {
-    fail(Error::Kind::full, "cannot reserve {} for {}: {}", in_mib(bytes), name(), reason);
-  };
-  // Asked first, since trying would raise SIGXFSZ, or fill the disk under other programs.
-  rlimit limit = {};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur) {
-    no_room(fmt::format("{} (ulimit -f allows {})", cause(EFBIG), in_mib(limit.rlim_cur)));
-  }
+  require_within_size_limit(bytes);
+  // Asked first, since trying would fill the disk under other programs.
   struct statvfs space = {};
   if (fstatvfs(descriptor_, &space) == 0 && space.f_blocks != 0 &&
       bytes > size_bytes() + space.f_bavail * space.f_frsize) {
-    no_room(fmt::format("{} ({} free)", cause(ENOSPC), in_mib(space.f_bavail * space.f_frsize)));
+    fail(Error::Kind::full, "cannot reserve {} for {}: {} ({} free)", in_mib(bytes), name(),
+         cause(ENOSPC), in_mib(space.f_bavail * space.f_frsize));
   }
   while (fallocate(descriptor_, 0, 0, bytes) != 0) {
     if (errno == EINTR) continue;

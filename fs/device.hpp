@@ -38,6 +38,8 @@ class Device {
   int descriptor() const { return descriptor_; }
   bool is_block_device() const { return is_block_device_; }
   uint64_t size_bytes() const;
+  // False once the file has been deleted or moved, even if another has taken its name.
+  bool is_at_its_path() const;
 
   // Bypasses the page cache from now on, or returns why it cannot. Needs two pages of content.
   std::string try_direct_io();
@@ -49,7 +51,10 @@ class Device {
   void read(std::span<std::byte> bytes, uint64_t offset) const;
   void write(std::span<std::byte> bytes, uint64_t offset) const;
   void sync() const;
+  void drop_cached_pages() const;
 
+  // A write past `ulimit -f` would raise SIGXFSZ, perhaps hours into a run.
+  void require_within_size_limit(uint64_t bytes) const;
   // Makes a file this long. Returns false if the file system cannot set the space aside.
   bool preallocate(uint64_t bytes) const;
 

@@ -1,8 +1,24 @@
 #include "fs/journal.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace wagner::fs {
+namespace {
+
+void require_room(const Volume& volume, const Pages& frame) {
+  if (frame.size() <= volume.slice().area_bytes) return;
+  fail(Error::Kind::full, "the table of files in {} has outgrown its {}; use larger extents",
+       volume.device().name(), in_mib(volume.slice().area_bytes));
+}
+
+void write_area(const Volume& volume, int area, const Pages& frame) {
+  require_room(volume, frame);
+  volume.device().write(frame.span(), volume.slice().area_offset(area));
+  volume.device().sync();
+}
+
+}  // namespace
 
 Journal::Journal(const Volumes& volumes, uint64_t extent_bytes, const Warn& warn)
     : volumes_(volumes) {
@@ -21,8 +37,11 @@ Journal::Journal(const Volumes& volumes, uint64_t extent_bytes, const Warn& warn
 
 // Returns whether there is anything to go on from.
 bool Journal::load(const Warn& warn) {
+  std::map<std::pair<const Volume*, int>, uint64_t> generations_found;
   for (const auto& volume : volumes_) {
     if (!volume->is_started()) continue;
+    // A killed process may have left a commit that can be read, but would not outlast a power cut.
+    volume->device().sync();
     const Slice slice = volume->slice();
     for (const int area : {0, 1}) {
       std::optional<Commit> commit =
@@ -35,6 +54,7 @@ bool Journal::load(const Warn& warn) {
             volume->device().name(), commit->device_ids.size());
       }
       if (!commit || !fits_devices(*commit)) continue;
+      generations_found[{volume.get(), area}] = commit->generation;
       if (areas_[area] && areas_[area]->generation >= commit->generation) continue;
       areas_[area] = std::make_shared<Commit>(std::move(*commit));
     }
@@ -52,6 +72,15 @@ bool Journal::load(const Warn& warn) {
   if (other && other->extent_bytes != current().extent_bytes) other = nullptr;
   if (!other) {
     warn(fmt::format("a commit in {} is torn or damaged; using the intact one", name));
+    other = areas_[current_];
+  }
+  // A device that missed a write holds a commit whose extents are about to be used again.
+  for (const int area : {current_, 1 - current_}) {
+    for (const auto& volume : volumes_) {
+      const auto found = generations_found.find({volume.get(), area});
+      if (found != generations_found.end() && found->second == areas_[area]->generation) continue;
+      write_area(*volume, area, encode(*areas_[area]));
+    }
   }
   return current().generation != 0;
 }
@@ -81,10 +110,8 @@ void Journal::keep_only(uint64_t generation) {
   if (generation != current().generation) {
     if (previous() != nullptr && previous()->generation == generation) {
       current_ = 1 - current_;
-    } else if (generation == 0) {
-      reset(current().extent_bytes);
     } else {
-      decline("{} holds no commit {}", volumes_[0]->device().name(), generation);
+      reset(current().extent_bytes);
     }
   }
   if (areas_[0] != areas_[1]) write_other_area(areas_[current_]);
@@ -99,15 +126,8 @@ void Journal::reset(uint64_t extent_bytes) {
 
 void Journal::write_other_area(std::shared_ptr<const Commit> commit) {
   const Pages frame = encode(*commit);
-  for (const auto& volume : volumes_) {
-    if (frame.size() <= volume->slice().area_bytes) continue;
-    fail(Error::Kind::full, "the table of files in {} has outgrown its {}; use larger extents",
-         volume->device().name(), in_mib(volume->slice().area_bytes));
-  }
-  for (const auto& volume : volumes_) {
-    volume->device().write(frame.span(), volume->slice().area_offset(1 - current_));
-    volume->device().sync();
-  }
+  for (const auto& volume : volumes_) require_room(*volume, frame);
+  for (const auto& volume : volumes_) write_area(*volume, 1 - current_, frame);
   areas_[1 - current_] = std::move(commit);
 }
 

@@ -16,7 +16,8 @@ namespace wagner::fs {
 
 class Journal {
  public:
-  // Finds the intact commits. If there are none, writes an empty one with this extent size.
+  // Finds the intact commits, and mends the areas that are torn or behind. If there are none,
+  // writes an empty one with this extent size.
   Journal(const Volumes& volumes, uint64_t extent_bytes, const Warn& warn);
 
   const Commit& current() const { return *areas_[current_]; }
@@ -25,7 +26,7 @@ class Journal {
 
   // Syncs the extents, then makes the commit durable and current.
   void write(Commit commit);
-  // Makes this the current and only commit. Generation 0 is always to be had.
+  // Makes the current commit, the previous one or generation 0 the only one.
   void keep_only(uint64_t generation);
 
  private:
@@ -36,7 +37,7 @@ class Journal {
 
   const Volumes& volumes_;
   std::vector<uint64_t> device_ids_;
-  std::array<std::shared_ptr<const Commit>, 2> areas_;  // null where damaged
+  std::array<std::shared_ptr<const Commit>, 2> areas_;
   int current_ = 0;
 };
 

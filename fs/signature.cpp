@@ -44,6 +44,7 @@ std::string find_signatures(const Device& device) {
       names.insert(std::string(name) + " partition table");
     }
   }
+  buffered.drop_cached_pages();
   std::string joined;
   for (const std::string& name : names) joined += (joined.empty() ? "" : ", ") + name;
   return joined;

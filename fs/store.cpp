@@ -160,6 +160,10 @@ std::vector<uint64_t> Store::generations() const {
 }
 
 void Store::roll_back(uint64_t generation) {
+  state_->monitor.check();
+  if (generation != 0 && std::ranges::count(generations(), generation) == 0) {
+    decline("{} holds no commit {}", state_->volumes[0]->device().name(), generation);
+  }
   state_->change_journal([&] { state_->journal.keep_only(generation); });
   state_->adopt_current_commit();
 }

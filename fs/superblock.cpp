@@ -92,14 +92,18 @@ SuperblockCopies read_superblock_copies(const Device& device) {
 }
 
 Superblock choose_superblock(const SuperblockCopies& copies, const Device& device) {
-  if (!copies.first || !copies.second) {
-    // A partition table or file system made since may have spared one copy.
+  // What was made here since may have spared a copy. ZFS and some kinds of RAID spare both.
+  if (!copies.first || !copies.second || !copies.first->is_temporary) {
     const std::string signatures = find_signatures(device);
     if (!signatures.empty()) {
       decline("{} is not a store: it holds {}. `wagner store format --force` would erase that",
               device.name(), signatures);
     }
   }
+  return first_intact(copies, device);
+}
+
+Superblock first_intact(const SuperblockCopies& copies, const Device& device) {
   if (!copies.first && !copies.second) {
     decline(
         "{0} is not a store, or both its superblocks are damaged. "

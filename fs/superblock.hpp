@@ -64,7 +64,9 @@ struct SuperblockCopies {
   std::optional<Superblock> second;
 };
 SuperblockCopies read_superblock_copies(const Device& device);
-// The first intact copy. Refuses what is not a store of this version, or has ceased to be one.
+// Refuses what is not a store of this version.
+Superblock first_intact(const SuperblockCopies& copies, const Device& device);
+// Also searches for other people's data, and refuses a device that has ceased to be a store.
 Superblock choose_superblock(const SuperblockCopies& copies, const Device& device);
 
 // Durably. One copy is intact at every moment.

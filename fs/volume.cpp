@@ -57,6 +57,7 @@ void Volume::repair(const Warn& warn) {
     block.drop_claim();
   }
   if (block.is_claimed() && block.owner != owner_) return;  // not ours to touch
+  device_->require_within_size_limit(block.size_bytes);
 
   if (const uint64_t size_bytes = device_->size_bytes(); size_bytes < block.size_bytes) {
     const std::string complaint = fmt::format("{} has shrunk from {} to {}", device_->name(),
@@ -76,7 +77,7 @@ void Volume::repair(const Warn& warn) {
 
 // The caller holds the superblock's lock.
 void Volume::load_claim() {
-  superblock_ = choose_superblock(read_superblock_copies(*device_), *device_);
+  superblock_ = first_intact(read_superblock_copies(*device_), *device_);
   const std::string name = device_->name();
   if (!superblock_.is_claimed()) {
     superblock_.owner = owner_;
@@ -137,7 +138,7 @@ void Volume::release() {
   Superblock block = superblock_;
   if (block.started_slots.empty()) {
     if (block.is_temporary && !device_->is_block_device()) {
-      if (unlink(device_->path().c_str()) == 0 || errno == ENOENT) return;
+      if (!device_->is_at_its_path() || unlink(device_->path().c_str()) == 0) return;
       throw system_failure("delete", device_->path(), errno);
     }
     block.drop_claim();
