@@ -1,7 +1,9 @@
 // What the tests of the store share.
 #pragma once
 
-#include <cstdlib>
+#include <unistd.h>
+
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <span>
@@ -12,9 +14,16 @@
 #include "base/random.hpp"
 #include "base/units.hpp"
 #include "fs/bytes.hpp"
+#include "fs/format.hpp"
+#include "fs/inspect.hpp"
 #include "fs/store.hpp"
+#include "fs/superblock.hpp"
+#include "support/checks.hpp"
+#include "support/scratch.hpp"
 
 namespace wagner::fs {
+
+using test::Switch;
 
 // The plain reference for a store.
 using Contents = std::map<FileId, std::string>;
@@ -66,17 +75,30 @@ inline void patch(const std::filesystem::path& path, uint64_t offset, std::strin
   file.seekp(static_cast<std::streamoff>(offset)) << bytes;
 }
 
-// Sets an environment variable while it lives.
-class Switch {
- public:
-  explicit Switch(const char* name) : name_(name) { setenv(name, "1", 1); }
-  Switch(const Switch&) = delete;
-  Switch& operator=(const Switch&) = delete;
-  ~Switch() { unsetenv(name_); }
+inline void flip_bit(const std::filesystem::path& path, uint64_t bit) {
+  std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
+  const auto offset = static_cast<std::streamoff>(bit / 8);
+  const int byte = file.seekg(offset).get();
+  file.seekp(offset).put(static_cast<char>(byte ^ 1 << bit % 8));
+}
 
- private:
-  const char* name_;
-};
+// For tests that open a store thousands of times, and would wait for a disk's syncs.
+inline test::Scratch scratch_in_memory() {
+  if (access("/dev/shm", W_OK) != 0) return {};
+  const Switch place("TMPDIR", "/dev/shm");
+  return {};
+}
+
+inline std::filesystem::path make_formatted(const std::filesystem::path& path,
+                                            uint64_t bytes = 4 * MiB) {
+  format(path, {.size_bytes = bytes});
+  return std::filesystem::canonical(path);
+}
+
+// Where the first slot lies.
+inline Slice first_slice(const std::filesystem::path& path) {
+  return read_superblock_copies(Device(path, Device::Access::read)).first->slice(0);
+}
 
 // "kind: message" for what an operation throws.
 template <typename Operation>
@@ -95,6 +117,3 @@ inline std::string failure_to_open(const StoreOptions& options) {
 }
 
 }  // namespace wagner::fs
-
-// The text must hold the fragment.
-#define EXPECT_SAYS(text, fragment) EXPECT_PRED_FORMAT2(testing::IsSubstring, fragment, text)

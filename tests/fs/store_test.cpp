@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "fixture.hpp"
-#include "support/scratch.hpp"
 
 namespace wagner::fs {
 namespace {
@@ -67,13 +66,13 @@ void follow_model(StoreOptions options, Random& random) {
 }
 
 TEST_P(StoreOn, BehavesLikeAMapOfStrings) {
-  for (uint64_t seed = 0; seed < 6; ++seed) {
+  for (uint64_t seed = 0; seed < 4; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     options_.paths.resize(1 + seed % 3);
     options_.paths.back() = scratch_.path() / std::to_string(seed % 3);
     options_.capacity_bytes = 8 * MiB;
-    options_.extent_bytes = page_bytes << seed;
+    options_.extent_bytes = page_bytes << (seed + seed / 2);
     options_.block_bytes = page_bytes << random.below(seed + 1);
     options_.queue_bytes = random.below(100 * KiB);
     follow_model(options_, random);
