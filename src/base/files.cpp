@@ -7,14 +7,17 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/units.hpp"
 
 namespace wagner {
 
 std::string read_file(const std::filesystem::path& path, uint64_t limit_bytes) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return read_file(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), path, limit_bytes);
+}
+
+std::string read_file(const Descriptor& file, const std::filesystem::path& path,
+                      uint64_t limit_bytes) {
   std::string content;
   std::array<char, 16 * KiB> buffer;
   for (;;) {

@@ -6,10 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.hpp"
+
 namespace wagner {
 
 // Refuses a file that is missing or longer than `limit_bytes`.
 std::string read_file(const std::filesystem::path& path, uint64_t limit_bytes);
+// The same, straight after an attempt to open it.
+std::string read_file(const Descriptor& file, const std::filesystem::path& path,
+                      uint64_t limit_bytes);
 
 enum class Durability { process_crash, power_loss };
 

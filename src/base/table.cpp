@@ -76,7 +76,7 @@ std::string Table::choice(const std::string& key, const std::vector<std::string>
 int64_t Table::to_integer(const Json& value, const std::string& key, int64_t least,
                           int64_t most) const {
   std::optional<int64_t> whole;
-  if (value.is_number_integer()) {
+  if (value.is_number_integer() && !value.is_number_unsigned()) {
     whole = value.get<int64_t>();
   } else if (value.is_number_float()) {
     const auto real = value.get<double>();

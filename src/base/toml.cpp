@@ -4,6 +4,8 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -74,11 +76,41 @@ bool is_table_array(const Json& value) {
   return value.is_array() && !value.empty() && std::ranges::all_of(value, &Json::is_object);
 }
 
+// As in JSON, but TOML forbids a bare DEL, and normalize_text() would change the other two.
+std::string toml_string(const Json& value) {
+  std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> escapes = {
+      {{"\x7f", "\\u007f"}, {"\xc2\xa0", "\\u00a0"}, {"\xef\xbb\xbf", "\\ufeff"}}};
+  for (const auto& [raw, escaped] : escapes) {
+    for (size_t at = text.find(raw); at != std::string::npos; at = text.find(raw, at)) {
+      text.replace(at, raw.size(), escaped);
+    }
+  }
+  return text;
+}
+
+std::string toml_key(const std::string& key) {
+  const bool is_bare = !key.empty() && std::ranges::all_of(key, [](uint8_t letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+  });
+  return is_bare ? key : toml_string(key);
+}
+
 std::string inline_toml(const Json& value) {
-  if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (value.is_string()) return toml_string(value);
+  if (value.is_number_float() && !std::isfinite(value.get<double>())) {
+    return fmt::format("{}", value.get<double>());
+  }
+  // TOML's integers are signed.
+  if (value.is_number_unsigned() && value.get<uint64_t>() > INT64_MAX) {
+    return toml_string(value.dump());
+  }
+  if (!value.is_structured()) return value.dump();
   std::vector<std::string> items;
   for (const auto& item : value.items()) {
-    items.push_back((value.is_object() ? item.key() + " = " : "") + inline_toml(item.value()));
+    if (item.value().is_null()) continue;
+    items.push_back((value.is_object() ? toml_key(item.key()) + " = " : "") +
+                    inline_toml(item.value()));
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ", "));
   return value.is_object() ? "{" + joined + "}" : "[" + joined + "]";
@@ -91,18 +123,19 @@ void write_table(const Json& table, const std::string& prefix, bool in_array, st
   };
   for (const auto& [key, value] : table.items()) {
     if (!value.is_null() && !has_header(value)) {
-      text += fmt::format("{} = {}\n", key, inline_toml(value));
+      text += fmt::format("{} = {}\n", toml_key(key), inline_toml(value));
     }
   }
   for (const auto& [key, value] : table.items()) {
     if (!has_header(value)) continue;
+    const std::string name = prefix + toml_key(key);
     if (value.is_object()) {
-      text += fmt::format("{}[{}{}]\n", text.empty() ? "" : "\n", prefix, key);
-      write_table(value, prefix + key + ".", false, text);
+      text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", name);
+      write_table(value, name + ".", false, text);
       continue;
     }
     for (const Json& item : value) {
-      text += fmt::format("\n[[{}{}]]\n", prefix, key);
+      text += fmt::format("\n[[{}]]\n", name);
       write_table(item, "", true, text);
     }
   }

@@ -14,7 +14,7 @@ Table read_toml(const std::filesystem::path& path, const std::vector<std::string
 Table parse_toml(const std::string& text, Origin origin,
                  const std::vector<std::string>& overrides = {});
 
-// Keeps the order of the keys, and leaves out nulls.
+// Keeps the order of the keys, and leaves out nulls. An integer from 2^63 on becomes text.
 std::string to_toml(const Json& table);
 
 }  // namespace wagner

@@ -41,10 +41,11 @@ std::optional<double> parse_clock(std::string_view text) {
 
 double seconds_in(std::string_view unit) {
   if (unit == "ms") return 1e-3;
-  if (unit.empty() || unit == "s" || unit == "sec") return 1;
-  if (unit == "m" || unit == "min") return 60;
-  if (unit == "h") return 3600;
-  if (unit == "d") return 86400;
+  if (unit.size() > 3 && unit.ends_with('s')) unit.remove_suffix(1);
+  if (unit.empty() || unit == "s" || unit == "sec" || unit == "second") return 1;
+  if (unit == "m" || unit == "min" || unit == "minute") return 60;
+  if (unit == "h" || unit == "hour") return 3600;
+  if (unit == "d" || unit == "day") return 86400;
   return 0;
 }
 
@@ -65,7 +66,9 @@ std::optional<uint64_t> parse_bytes(std::string_view text) {
   if (!number) return std::nullopt;
   const std::string unit = lower_case(text);
   double bytes = *number;
-  if (!unit.empty() && unit != "b") {
+  if (unit.empty() || unit == "b") {
+    if (bytes != std::floor(bytes)) return std::nullopt;  // "1.5" has lost its unit
+  } else {
     const size_t power = std::string_view("kmgtpe").find(unit[0]);
     const std::string rest = unit.substr(1);
     if (power == std::string_view::npos || (!rest.empty() && rest != "ib" && rest != "b")) {
@@ -74,7 +77,7 @@ std::optional<uint64_t> parse_bytes(std::string_view text) {
     bytes *= std::pow(rest == "b" ? 1000.0 : 1024.0, static_cast<double>(power + 1));
   }
   if (bytes >= 0x1p63) return std::nullopt;
-  return static_cast<uint64_t>(bytes);
+  return static_cast<uint64_t>(std::round(bytes));
 }
 
 std::optional<double> parse_seconds(std::string_view text) {
@@ -83,13 +86,16 @@ std::optional<double> parse_seconds(std::string_view text) {
   if (text.empty()) return std::nullopt;
   if (text.find(':') != std::string_view::npos) return parse_clock(text);
   double seconds = 0;
-  while (!text.empty()) {
+  for (bool is_first = true; !text.empty(); is_first = false) {
     const auto number = take_number(text);
     const std::string_view unit = text.substr(0, text.find_first_of("0123456789 "));
     if (!number || seconds_in(unit) == 0) return std::nullopt;
     seconds += *number * seconds_in(unit);
     text = trim(text.substr(unit.size()));
+    // The 30 of "1h30" may mean minutes, and "1 000" is no sum.
+    if (unit.empty() && !(is_first && text.empty())) return std::nullopt;
   }
+  if (!std::isfinite(seconds)) return std::nullopt;
   return seconds;
 }
 

@@ -1,0 +1,1 @@
+wagner_test(base wagner_base)
