@@ -1,6 +1,9 @@
 #include "run/checkpoint.hpp"
 
+#include <fcntl.h>
 #include <xxhash.h>
+
+#include <cerrno>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -22,15 +25,25 @@ std::filesystem::path spare_of(const std::filesystem::path& path) {
   return path.string() + ".previous";
 }
 
+// Does not look first, since a running writer may rename the file at any moment.
+std::optional<std::string> read_if_present(const std::filesystem::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open() && errno == ENOENT) return std::nullopt;
+  return read_file(file, path, GiB);
+}
+
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& path, const std::string& document) {
-  std::error_code none_yet;
-  std::filesystem::rename(path, spare_of(path), none_yet);
+  // A damaged file must not take the place of an intact spare.
+  const auto earlier = read_if_present(path);
+  std::error_code ignored;
+  if (earlier && unseal_checkpoint(*earlier))
+    std::filesystem::rename(path, spare_of(path), ignored);
   try {
     replace_file(path, seal_line(checkpoint_version, document) + "\n" + document);
   } catch (const Error&) {
-    std::filesystem::rename(spare_of(path), path, none_yet);
+    std::filesystem::rename(spare_of(path), path, ignored);
     throw;
   }
 }
@@ -52,8 +65,9 @@ std::optional<std::string> unseal_checkpoint(std::string_view content) {
 std::optional<std::string> read_checkpoint(const std::filesystem::path& path,
                                            std::vector<std::string>& warnings) {
   for (const auto& candidate : {path, spare_of(path)}) {
-    if (!std::filesystem::exists(candidate)) continue;
-    if (auto document = unseal_checkpoint(read_file(candidate, GiB))) return document;
+    const auto content = read_if_present(candidate);
+    if (!content) continue;
+    if (auto document = unseal_checkpoint(*content)) return document;
     warnings.push_back(fmt::format("{} is damaged; the work that only it recorded is repeated",
                                    candidate.string()));
   }

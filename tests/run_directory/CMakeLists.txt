@@ -1,0 +1,1 @@
+wagner_test(run_directory wagner_run PkgConfig::libxxhash)
