@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <mutex>
+#include <tuple>
 #include <vector>
 
 #include "comm/wait.hpp"
@@ -65,10 +66,17 @@ Mailbox::Mailbox(const World& world, size_t message_bytes, int send_buffers, int
   }
 }
 
+// After an error, messages may be under way to or from a rank that no longer listens.
 Mailbox::~Mailbox() {
+  std::vector<MPI_Request> requests = state_->send_requests;
   for (auto& posted : state_->receiving) {
     MPI_Cancel(&posted.request);
-    wait_politely(posted.request);
+    requests.push_back(posted.request);
+  }
+  const Stopwatch waited;
+  for (MPI_Request& request : requests) {
+    if (wait_politely(request, 1 - waited.seconds())) continue;
+    std::ignore = state_->memory.release();  // MPI may still read or write it
   }
 }
 

@@ -17,9 +17,10 @@ class Mailbox {
     std::span<std::byte> bytes;
   };
 
-  // Collective. `send_buffers` covers both those being filled and those in flight.
+  // Collective, in a world with MPI. `send_buffers` covers both those being filled and those in
+  // flight.
   Mailbox(const World& world, size_t message_bytes, int send_buffers, int receive_buffers);
-  // Every message that was sent must have been received.
+  // Every message that was sent should have been received. If not, this gives up after a second.
   ~Mailbox();
 
   // An empty span while all buffers are in use; a slow receiver slows its senders this way.

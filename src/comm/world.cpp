@@ -1,5 +1,7 @@
 #include "comm/world.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -50,6 +52,16 @@ struct Slices {
 
 void print_error(const std::string& message) {
   std::fprintf(stderr, "wagner: %s\n", message.c_str());
+}
+
+// An abort makes the launcher drop what it has not yet passed on.
+void let_launcher_read_errors() {
+  const Stopwatch waited;
+  int unread_bytes = 0;
+  do {
+    usleep(50'000);
+  } while (ioctl(STDERR_FILENO, FIONREAD, &unread_bytes) == 0 && unread_bytes > 0 &&
+           waited.seconds() < 1);
 }
 
 }  // namespace
@@ -220,6 +232,7 @@ void World::exit(ExitStatus status, const std::optional<std::string>& message) c
   // Higher ranks wait longer, so that one message comes out when several ranks fail.
   if (!wait_politely(request, message ? 4.0 + 2.0 * rank_ / ranks_ : INFINITY)) {
     print_error(fmt::format("rank {} on {}: {}", rank_, host_, *message));
+    let_launcher_read_errors();
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
   }
   if (message && verdict[0] == ranks_ - rank_) print_error(*message);
