@@ -1,0 +1,2 @@
+wagner_library(problems wagner_base wagner_crypto)
+target_link_libraries(wagner_problems PRIVATE HDF5::HDF5)
