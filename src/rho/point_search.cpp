@@ -14,11 +14,16 @@ constexpr double round_seconds = 0.2;
 constexpr size_t round_points_per_thread = 4096;
 constexpr uint64_t steps_between_clock_readings = 1 << 14;
 
+// On a busy machine, waking threads takes far longer than a round of fewer steps.
+constexpr uint64_t least_shared_round_steps = 1 << 13;
+
 // Exceptions cannot leave a parallel region.
 template <typename Work>
-void on_each_thread(size_t threads, const Work& work) {
+void on_each_thread(size_t threads, const SearchShape& shape, const Work& work) {
+  const bool is_shared =
+      threads * shape.lanes * shape.round_steps_per_lane >= least_shared_round_steps;
   std::vector<std::exception_ptr> errors(threads);
-#pragma omp parallel for num_threads(threads) schedule(static, 1)
+#pragma omp parallel for num_threads(threads) schedule(static, 1) if (is_shared)
   for (size_t thread = 0; thread < threads; ++thread) {
     try {
       work(thread);
@@ -56,7 +61,7 @@ PointSearch::PointSearch(const World& world, const Walk& walk, const SearchShape
 void PointSearch::start_walkers(int threads, uint64_t seed) {
   walkers_.resize(threads);
   world_.together([&] {
-    on_each_thread(threads, [&](size_t thread) {
+    on_each_thread(threads, shape_, [&](size_t thread) {
       const Random seeds(seed, static_cast<uint64_t>(world_.rank()) << 32 | thread);
       walkers_[thread] = walk_.walker(shape_.rules, shape_.lanes, seeds);
     });
@@ -80,7 +85,7 @@ PointBatch PointSearch::walk_round() {
   std::vector<std::string> yields(walkers_.size());
   Stopwatch waited;
   world_.together([&] {
-    on_each_thread(walkers_.size(), [&](size_t thread) {
+    on_each_thread(walkers_.size(), shape_, [&](size_t thread) {
       yields[thread] = encode_batch(walk_on_thread(*walkers_[thread]));
     });
     waited.restart();
