@@ -137,6 +137,19 @@ TEST(CycleCollider, GoesOnFromItsStateAtAnyMoment) {
   }
 }
 
+TEST(CollisionCost, StaysWithinTheMemoryOfTheSite) {
+  const TruncatedHash hash({*NamedHash::find("sha256"), 80});
+  for (uint64_t bytes = MiB; bytes <= 64 * GiB; bytes *= 16) {
+    const Site site{.nodes = 3, .ranks = 2, .cores = 8, .memory_bytes = bytes};
+    const CollisionCost cost = price_collision(hash, {}, site, 0);
+    EXPECT_EQ(cost.cores, 24U);
+    EXPECT_LT(cost.table_bytes, cost.memory_bytes);
+    EXPECT_LE(cost.memory_bytes, bytes);
+    EXPECT_NEAR(cost.figures()["log2_operations"].get<double>(), 40.4, 0.3);
+    EXPECT_EQ(price_collision(hash, {"floyd"}, site, 0).cores, 1U);
+  }
+}
+
 TEST(GenericCost, IsTheBirthdayBoundSharedByAllCores) {
   for (const int variant : fsb_variants) {
     const CollisionCost cost = price_generic_fsb_collision(variant, {.nodes = 8, .cores = 4});

@@ -39,7 +39,8 @@ TEST_P(FsbHashTest, GivesThePublishedDigests) {
   const auto vectors = test::fsb_vectors();
   ASSERT_FALSE(vectors["digests"].empty());
   for (const auto& row : vectors["digests"]) {
-    EXPECT_EQ(fsb_hex(row["variant"], row["message_hex"]), row["digest_hex"]) << row;
+    EXPECT_EQ(fsb_hex(row["variant"], row["message_hex"]), row["digest_hex"].get<std::string>())
+        << row;
   }
 }
 

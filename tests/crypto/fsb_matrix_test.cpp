@@ -62,7 +62,7 @@ TEST(FsbMatrix, HasThePublishedColumnsAndPrimes) {
   std::vector<uint8_t> column(24);
   for (const auto& [index, hex] : vectors["fsb48_columns"].items()) {
     matrix.column(std::stoull(index), column);
-    EXPECT_EQ(to_hex(column), hex);
+    EXPECT_EQ(to_hex(column), hex.get<std::string>());
   }
   for (const auto& [rows, prime] : vectors["default_prime_for_rows"].items()) {
     EXPECT_EQ(default_fsb_prime(std::stoi(rows)), prime);
@@ -77,9 +77,9 @@ TEST(FsbCompression, ReproducesTheCollisionOf2009) {
     std::vector<uint64_t> columns;
     for (size_t i = side; i < 48; i += 2) columns.push_back(collision["positions"][i]);
     const FsbInput input = fsb_input(matrix.parameters(), columns);
-    EXPECT_EQ(to_hex(input.chaining), collision["inputs"][side]["chaining_hex"]);
-    EXPECT_EQ(to_hex(input.block), collision["inputs"][side]["block_hex"]);
-    EXPECT_EQ(to_hex(fsb_compress(matrix, input)), collision["output_hex"]);
+    EXPECT_EQ(to_hex(input.chaining), collision["inputs"][side]["chaining_hex"].get<std::string>());
+    EXPECT_EQ(to_hex(input.block), collision["inputs"][side]["block_hex"].get<std::string>());
+    EXPECT_EQ(to_hex(fsb_compress(matrix, input)), collision["output_hex"].get<std::string>());
   }
 }
 

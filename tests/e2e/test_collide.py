@@ -150,3 +150,18 @@ def test_refuses_before_it_writes(wagner, arguments, complaint):
     wagner.write("c.toml", "[problem]\nkind = 'collision'\nhash = 'md5'\n")
     assert complaint in wagner("collide", *arguments.split(), status=2).stderr
     assert not (wagner.directory / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("offset", "warning"), [(100, "damaged header"), (600, "1 damaged record")]
+)
+def test_goes_on_after_damage_to_its_points(wagner, offset, warning):
+    wagner(*SHA, "--bits", 32, "--seed", 8, "--run-dir", "r")
+    for checkpoint in (wagner.directory / "r").glob("checkpoint*"):
+        checkpoint.unlink()
+    points = bytearray((wagner.directory / "r" / "search.points").read_bytes())
+    points[offset] ^= 1
+    wagner.write("r/search.points", bytes(points))
+    done = wagner("collide", "--run-dir", "r", "--json")
+    assert warning in done.stderr
+    check(json.loads(done.stdout), "sha256", 32)
