@@ -1,6 +1,8 @@
 #include "cli/command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -121,6 +123,20 @@ Command& Command::seconds(const std::string& name, std::optional<double>& target
     if (!target) refuse("{} must be a time such as 90s, 15m or 2h, not '{}'", name, excerpt(value));
   };
   return custom(name, "TIME", take, help);
+}
+
+Command& Command::positive(const std::string& name, const std::string& value_name,
+                           std::optional<double>& target, const std::string& help) {
+  const auto take = [name, &target](const std::string& value) {
+    const std::string_view digits = trim(value);
+    double number = 0;
+    const char* end = std::from_chars(digits.begin(), digits.end(), number).ptr;
+    if (end != digits.end() || !std::isfinite(number) || number <= 0) {
+      refuse("{} must be a number above zero, not '{}'", name, excerpt(value));
+    }
+    target = number;
+  };
+  return custom(name, value_name, take, help);
 }
 
 Command& Command::json_flag(bool& target) {

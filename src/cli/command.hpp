@@ -47,6 +47,8 @@ class Command {
                   uint64_t most, const std::string& help);
   Command& bytes(const std::string& name, std::optional<uint64_t>& target, const std::string& help);
   Command& seconds(const std::string& name, std::optional<double>& target, const std::string& help);
+  Command& positive(const std::string& name, const std::string& value_name,
+                    std::optional<double>& target, const std::string& help);
   // `take` may refuse the value.
   Command& custom(const std::string& name, const std::string& value_name,
                   const std::function<void(const std::string&)>& take, const std::string& help);

@@ -65,8 +65,17 @@ uint64_t default_memory_bytes() {
     allocated = environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE");
   }
   const uint64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  const uint64_t wanted = allocated > 0 ? allocated * MiB / 10 * 9 : installed / 4;
+  const uint64_t wanted = allocated > 0
+                              ? static_cast<uint64_t>(usable_share_of_allocation * allocated * MiB)
+                              : installed / 4;
   return std::min(wanted, usable_memory_bytes() / 10 * 9);
+}
+
+// Slurm grants memory for each of its nodes, and one machine can hold several.
+int ranks_sharing_allocation(const World& world) {
+  const char* node = std::getenv("SLURMD_NODENAME");
+  const std::string mine = fmt::format("{} {}", world.host(), node == nullptr ? "" : node);
+  return static_cast<int>(std::ranges::count(world.all_gather(mine), mine));
 }
 
 }  // namespace
@@ -92,6 +101,23 @@ int usable_cores() {
   return static_cast<int>(cores);
 }
 
+int usable_numa_domains() {
+  const cpu_set_t allowed = allowed_cores();
+  int domains = 0;
+  std::error_code no_numa;
+  for (const auto& domain :
+       std::filesystem::directory_iterator("/sys/devices/system/node", no_numa)) {
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+      if (CPU_ISSET(core, &allowed) &&
+          std::filesystem::exists(domain.path() / fmt::format("cpu{}", core), no_numa)) {
+        ++domains;
+        break;
+      }
+    }
+  }
+  return std::max(domains, 1);
+}
+
 Resources find_resources(const World& world, const RunOptions& options) {
   Resources resources;
   const auto allocated_cores = static_cast<int>(environment_number("SLURM_CPUS_PER_TASK"));
@@ -115,7 +141,8 @@ Resources find_resources(const World& world, const RunOptions& options) {
                                              format_bytes(wanted), format_bytes(usable / 10 * 9)));
   }
   const uint64_t granted = wanted > usable_memory_bytes() ? usable_memory_bytes() / 10 * 9 : wanted;
-  resources.memory_bytes = world.min(granted / world.local_ranks());
+  const int sharing = options.memory_bytes ? world.local_ranks() : ranks_sharing_allocation(world);
+  resources.memory_bytes = world.min(granted / sharing);
 
   uint64_t machines = world.local_rank() == 0 ? 1 : 0;
   world.sum({&machines, 1});

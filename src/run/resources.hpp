@@ -10,6 +10,9 @@
 
 namespace wagner {
 
+// The rest is left to the launcher, the job script and the kernel.
+constexpr double usable_share_of_allocation = 0.9;
+
 // The same on all ranks: that of the smallest share.
 struct Resources {
   int threads = 1;
@@ -26,5 +29,8 @@ uint64_t usable_memory_bytes();
 
 // The cores that this process may run on, within the cgroup's quota.
 int usable_cores();
+
+// The NUMA domains that hold those cores. A rank for each keeps memory traffic local.
+int usable_numa_domains();
 
 }  // namespace wagner

@@ -42,6 +42,13 @@ ExitStatus exit_status_of(Outcome outcome) {
   return outcome == Outcome::exhausted ? ExitStatus::negative : ExitStatus::stopped;
 }
 
+std::string new_run_directory() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return fmt::format("runs/{:%Y%m%d-%H%M%S}-{:04x}", local, draw_48_bits() >> 32);
+}
+
 Run::Run(const World& world, RunOptions options, std::string command)
     : world_(world),
       options_(std::move(options)),
@@ -51,9 +58,7 @@ Run::Run(const World& world, RunOptions options, std::string command)
   if (options_.time_limit_seconds) stop_after(*options_.time_limit_seconds);
   seed_ = options_.seed.value_or(world.max(world.is_leader() ? draw_48_bits() : 0));
   id_ = world.broadcast(fmt::format("{:012x}", draw_48_bits()));
-  const std::string fresh = world.broadcast(fmt::format(
-      "runs/{:%Y%m%d-%H%M%S}-{}", fmt::localtime(std::time(nullptr)), id_.substr(0, 4)));
-  directory_ = options_.directory.value_or(fresh);
+  directory_ = options_.directory.value_or(world.broadcast(new_run_directory()));
   read_directory();
   for (const auto& warning : resources_.warnings) {
     if (world.is_leader()) progress_.warn(warning);
@@ -71,10 +76,7 @@ void Run::read_directory() {
     if (std::filesystem::exists(directory_) && !std::filesystem::is_directory(directory_)) {
       refuse("--run-dir {} is a file; name a directory", directory_.string());
     }
-    if (is_cancelled(directory_)) {
-      refuse("the run in {} was cancelled; to take that back, remove {}", directory_.string(),
-             cancel_mark(directory_).string());
-    }
+    refuse_if_cancelled(directory_);
     if (!std::filesystem::exists(path)) return std::string();
     std::string content = read_file(path, 16 * MiB);
     if (content.find("[run]") == std::string::npos) {

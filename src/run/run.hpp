@@ -24,6 +24,9 @@ enum class Outcome { solved, exhausted, stopped };
 const char* name_of(Outcome outcome);
 ExitStatus exit_status_of(Outcome outcome);
 
+// A name under runs/ that is not yet taken.
+std::string new_run_directory();
+
 class Run {
  public:
   // Finds the resources and the seed, and reads an existing run directory. Changes nothing.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <csignal>
 
+#include "base/error.hpp"
 #include "base/stopwatch.hpp"
 
 namespace wagner {
@@ -39,6 +40,12 @@ std::filesystem::path cancel_mark(const std::filesystem::path& directory) {
 bool is_cancelled(const std::filesystem::path& directory) {
   std::error_code unreadable;
   return std::filesystem::exists(cancel_mark(directory), unreadable);
+}
+
+void refuse_if_cancelled(const std::filesystem::path& directory) {
+  if (!is_cancelled(directory)) return;
+  refuse("the run in {} was cancelled; to take that back, remove {}", directory.string(),
+         cancel_mark(directory).string());
 }
 
 bool stop_requested() {

@@ -16,6 +16,7 @@ void request_stop();
 // `wagner cancel` leaves this file in a run directory.
 std::filesystem::path cancel_mark(const std::filesystem::path& directory);
 bool is_cancelled(const std::filesystem::path& directory);
+void refuse_if_cancelled(const std::filesystem::path& directory);
 
 // This rank's own view, cheap and safe in any thread. Ranks agree with World::any.
 bool stop_requested();
