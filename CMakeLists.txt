@@ -22,6 +22,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 wagner_add_folders(fs src/*)
+include(cmake/Install.cmake)
 if(WAGNER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 wagner_folder_sources(sources)
 add_executable(wagner ${sources})
 target_link_libraries(wagner PRIVATE CLI11::CLI11)

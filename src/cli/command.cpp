@@ -52,6 +52,27 @@ Action printing(const std::string& text) {
          nearest(word, known), path);
 }
 
+void declare_program(CLI::App& app, Invocation& invocation) {
+  app.name("wagner")->description("Generalized birthday attacks on a workstation or a cluster");
+  app.set_version_flag("--version", version_text, "Print the version, the build and its libraries");
+  app.get_formatter()->column_width(28);
+  for (const auto& [order, command] : declared_commands()) {
+    command.declare(Command(app, invocation).subcommand(command.name, command.summary));
+  }
+}
+
+Outline outline_of(const CLI::App& app) {
+  Outline outline{app.get_name(), app.get_description(), app.get_footer()};
+  for (const auto* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    const bool shows_value = option->nonpositional() && option->get_expected_min() > 0;
+    outline.options.push_back({option->get_name(), shows_value ? option->get_type_name() : "",
+                               option->get_description()});
+  }
+  for (const auto* inner : app.get_subcommands({})) outline.commands.push_back(outline_of(*inner));
+  return outline;
+}
+
 }  // namespace
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
@@ -194,14 +215,17 @@ Registration::Registration(int order, std::string name, std::string summary,
   declared_commands().emplace(order, Declared{std::move(name), std::move(summary), declare});
 }
 
+Outline program_outline() {
+  Invocation unused;
+  CLI::App app;
+  declare_program(app, unused);
+  return outline_of(app);
+}
+
 Invocation parse(int argc, char** argv) {
   Invocation invocation{{argv, argv + argc}, nullptr};
-  CLI::App app("Generalized birthday attacks on a workstation or a cluster", "wagner");
-  app.set_version_flag("--version", version_text, "Print the version, the build and its libraries");
-  app.get_formatter()->column_width(28);
-  for (const auto& [order, command] : declared_commands()) {
-    command.declare(Command(app, invocation).subcommand(command.name, command.summary));
-  }
+  CLI::App app;
+  declare_program(app, invocation);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForVersion& version) {

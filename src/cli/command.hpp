@@ -76,6 +76,23 @@ struct Registration {
   Registration(int order, std::string name, std::string summary, void (*declare)(Command));
 };
 
+// A command as its help describes it.
+struct Outline {
+  struct Option {
+    std::string name;
+    std::string value;
+    std::string help;
+  };
+
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Option> options;
+  std::vector<Outline> commands;
+};
+
+Outline program_outline();
+
 // Parses the command line. The action prints the help or the version when those were asked for.
 Invocation parse(int argc, char** argv);
 

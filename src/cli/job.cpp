@@ -45,7 +45,8 @@ void declare_job(Command command) {
         if (seconds) print(world, fmt::format("{:.3f}", *seconds));
         return ExitStatus::done;
       });
-  store_step("restore-stores", "Copy the stores back into the scratch space", slurm::restore_stores);
+  store_step("restore-stores", "Copy the stores back into the scratch space",
+             slurm::restore_stores);
   store_step("clear-stores", "Move the stores to --copies, or delete them", slurm::clear_stores);
   step("end", "Note that a job ends, and exit with 75 if it should be requeued")
       .flag("--signalled", request->was_signalled, "The job was told to stop")
@@ -56,7 +57,8 @@ void declare_job(Command command) {
       });
 }
 
-const Registration job_command(95, "job", "Steps of the job scripts that submit writes", declare_job);
+const Registration job_command(95, "job", "Steps of the job scripts that submit writes",
+                               declare_job);
 
 }  // namespace
 }  // namespace wagner::cli

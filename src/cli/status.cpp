@@ -87,7 +87,8 @@ std::string describe_queue(const QueueView& queue) {
   return text.empty() ? "no job in the queue" : text;
 }
 
-std::string next_step(const std::filesystem::path& directory, const std::string& state, bool in_slurm) {
+std::string next_step(const std::filesystem::path& directory, const std::string& state,
+                      bool in_slurm) {
   const std::string word = shell_quote(directory.string());
   if (state == "solved") return fmt::format("wagner verify {0}; wagner-report {0}", word);
   if (state == "calibrated") return "use --site " + shell_quote((directory / "site.toml").string());
@@ -104,21 +105,26 @@ std::string describe_run(const std::filesystem::path& directory, const QueueView
     if (!value.empty()) text += fmt::format("{:<8}{}\n", label, value);
   };
   const double age = std::max(1.0, std::difftime(std::time(nullptr), status.updated));
-  line("State", status.is_alive
-                    ? fmt::format("{}, alive on {} (heard from {} ago)", status.state, status.host, format_seconds(age))
-                    : status.state + ", not alive");
+  line("State", status.is_alive ? fmt::format("{}, alive on {} (heard from {} ago)", status.state,
+                                              status.host, format_seconds(age))
+                                : status.state + ", not alive");
   if (status.has_begun()) {
     line("Run", fmt::format("{} with seed {}", status.command, status.seed));
     const bool has_step = !status.is_finished() && !progress.step.empty();
-    if (has_step) line("Step", fmt::format("{}, {:.0f}% done", progress.step, 100 * progress.step_fraction));
-    line("Rounds", fmt::format("{} done, chance so far {:.1f}%", progress.rounds_done, 100 * progress.chance));
-    line("Time", format_seconds(progress.seconds) + " worked" +
-                     (has_step ? ", about " + format_seconds(progress.seconds_left) + " left" : ""));
+    if (has_step)
+      line("Step", fmt::format("{}, {:.0f}% done", progress.step, 100 * progress.step_fraction));
+    line("Rounds", fmt::format("{} done, chance so far {:.1f}%", progress.rounds_done,
+                               100 * progress.chance));
+    line("Time",
+         format_seconds(progress.seconds) + " worked" +
+             (has_step ? ", about " + format_seconds(progress.seconds_left) + " left" : ""));
   }
   if (queue.was_submitted) line("Slurm", describe_queue(queue));
   if (const slurm::Usage usage = slurm::read_usage(directory); usage.jobs > 0) {
-    line("Used", fmt::format("{:.3g}{} core-hours in {} job(s)", usage.core_hours,
-                             usage.max_core_hours ? fmt::format(" of {:g}", *usage.max_core_hours) : "", usage.jobs));
+    line("Used",
+         fmt::format("{:.3g}{} core-hours in {} job(s)", usage.core_hours,
+                     usage.max_core_hours ? fmt::format(" of {:g}", *usage.max_core_hours) : "",
+                     usage.jobs));
   }
   line("Next", next_step(directory, status.state, queue.was_submitted));
   return text;
@@ -135,8 +141,10 @@ Json array_json(const std::filesystem::path& directory, const QueueView& queue) 
   const auto any = [&](const char* key, const Json& value) {
     return std::ranges::any_of(runs, [&](const Json& run) { return run.at(key) == value; });
   };
-  const std::array states{"solved", "running", "queued", "failed", "killed", "stopped", "cancelled", "exhausted"};
-  const auto state = std::ranges::find_if(states, [&](const char* name) { return any("state", name); });
+  const std::array states{"solved", "running", "queued",    "failed",
+                          "killed", "stopped", "cancelled", "exhausted"};
+  const auto state =
+      std::ranges::find_if(states, [&](const char* name) { return any("state", name); });
   return {{"run_dir", directory.string()},
           {"state", state == states.end() ? "new" : *state},
           {"alive", any("alive", true)},
@@ -150,10 +158,11 @@ std::string describe_array(const std::filesystem::path& directory, const QueueVi
   std::string text = fmt::format("State   {}, chance so far {:.1f}%\nSlurm   {}\n", state,
                                  100 * array.at("chance").get<double>(), describe_queue(queue));
   for (const Json& run : array.at("runs")) {
-    text += fmt::format("{:<11}{:<11}{} rounds, {} worked\n",
-                        std::filesystem::path(run.at("run_dir").get<std::string>()).filename().string(),
-                        run.at("state").get<std::string>(), run.at("rounds_done").get<uint64_t>(),
-                        format_seconds(run.at("seconds").get<double>()));
+    text +=
+        fmt::format("{:<11}{:<11}{} rounds, {} worked\n",
+                    std::filesystem::path(run.at("run_dir").get<std::string>()).filename().string(),
+                    run.at("state").get<std::string>(), run.at("rounds_done").get<uint64_t>(),
+                    format_seconds(run.at("seconds").get<double>()));
   }
   if (state == "solved") text += "Next    wagner verify " + shell_quote(directory.string());
   return text;

@@ -66,11 +66,13 @@ void check_directory(const SubmitRequest& request, const std::filesystem::path& 
   if (request.is_dry_run) return;
   for (const auto& job : slurm::find_jobs(slurm::job_keys(directory))) {
     if (job.state == "COMPLETING") continue;
-    refuse("job {} is in the queue for {} already; see 'wagner status'", job.id, directory.string());
+    refuse("job {} is in the queue for {} already; see 'wagner status'", job.id,
+           directory.string());
   }
 }
 
-slurm::Job run_job(const SubmitRequest& request, const Site& site, const slurm::Settings& settings) {
+slurm::Job run_job(const SubmitRequest& request, const Site& site,
+                   const slurm::Settings& settings) {
   const Table config = read_toml(*request.config, request.overrides);
   const Kind& kind = kind_of(config.table("problem"));
   if (!kind.price) refuse("a {} cannot be submitted; write a job script for it", kind.name);
@@ -80,15 +82,19 @@ slurm::Job run_job(const SubmitRequest& request, const Site& site, const slurm::
                  .seed = request.seed,
                  .array_size = request.array_size};
   if (request.max_core_hours) {
-    job.max_core_hours = *request.max_core_hours / static_cast<double>(request.array_size.value_or(1));
+    job.max_core_hours =
+        *request.max_core_hours / static_cast<double>(request.array_size.value_or(1));
   }
-  const auto price = [&](const Site& part) { return slurm::Cost::of(kind.price(config, part).figures); };
+  const auto price = [&](const Site& part) {
+    return slurm::Cost::of(kind.price(config, part).figures);
+  };
   job.allocation = slurm::allocate_run(site, settings, price, job.max_core_hours);
 
   for (const auto& assignment : request.overrides) job.arguments.push_back({"--set", assignment});
   if (job.takes_store) {
     job.arguments.push_back({"--site", full_path(request.site)});
-    job.arguments.push_back({"--capacity", fmt::format("{}MiB", site.nodes * (site.disk_bytes / MiB))});
+    job.arguments.push_back(
+        {"--capacity", fmt::format("{}MiB", site.nodes * (site.disk_bytes / MiB))});
   }
   if (request.solutions) {
     const std::string count = lower_case(trim(*request.solutions));
@@ -104,12 +110,13 @@ slurm::Job run_job(const SubmitRequest& request, const Site& site, const slurm::
 std::string describe_job(const slurm::Job& job) {
   const slurm::Allocation& asked = job.allocation;
   std::string text = fmt::format(
-      "Asking for {} node(s) with {} rank(s) of {} core(s) and {} each, for {} at a time.", asked.nodes,
-      asked.tasks_per_node, asked.cpus_per_task, format_bytes(asked.memory_mebibytes * MiB),
-      format_seconds(60 * asked.minutes));
+      "Asking for {} node(s) with {} rank(s) of {} core(s) and {} each, for {} at a time.",
+      asked.nodes, asked.tasks_per_node, asked.cpus_per_task,
+      format_bytes(asked.memory_mebibytes * MiB), format_seconds(60 * asked.minutes));
   if (const double seconds = asked.cost.expected_seconds; seconds > 0) {
-    text += fmt::format("\nPredicted for one run: {}, or {:.3g} core-hours.", format_seconds(seconds),
-                        seconds * static_cast<double>(asked.cores()) / 3600);
+    text +=
+        fmt::format("\nPredicted for one run: {}, or {:.3g} core-hours.", format_seconds(seconds),
+                    seconds * static_cast<double>(asked.cores()) / 3600);
   }
   for (const auto& warning : asked.warnings) text += "\nwarning: " + warning;
   return text;
@@ -118,7 +125,8 @@ std::string describe_job(const slurm::Job& job) {
 std::string enqueue(const slurm::Job& job, const std::string& script) {
   std::error_code error;
   std::filesystem::create_directories(job.directory, error);
-  if (error) refuse("cannot create {}: {}; use another --run-dir", job.directory.string(), error.message());
+  if (error)
+    refuse("cannot create {}: {}; use another --run-dir", job.directory.string(), error.message());
   replace_file(job.directory / "job.sh", script);
   std::string id =
       slurm::submit_script(job.directory / "job.sh", job.directory, job.array_size.has_value());
@@ -143,9 +151,10 @@ ExitStatus submit(const World& world, const SubmitRequest& request) {
   const std::filesystem::path directory = request.directory.value_or(new_run_directory());
   check_directory(request, directory);
 
-  slurm::Job job = request.calibrates
-                       ? slurm::Job{"wagner-calibrate", allocate_site(site, settings, calibration_seconds)}
-                       : run_job(request, site, settings);
+  slurm::Job job =
+      request.calibrates
+          ? slurm::Job{"wagner-calibrate", allocate_site(site, settings, calibration_seconds)}
+          : run_job(request, site, settings);
   job.directory = std::filesystem::absolute(directory);
   const std::string script = request.calibrates ? calibration_script(job, settings, site.slurm)
                                                 : run_script(job, settings);
@@ -169,7 +178,8 @@ void declare_submit(Command command) {
       .flag("--dry-run", request->is_dry_run, "Print the job script, and submit nothing")
       .text("--run-dir", "DIR", request->directory,
             "On a shared file system; an existing run is resumed (default: a new one under runs/)")
-      .number("--seed", request->seed, 0, INT64_MAX - 10'000, "Task i of an array adds i (default: drawn)")
+      .number("--seed", request->seed, 0, INT64_MAX - 10'000,
+              "Task i of an array adds i (default: drawn)")
       .number("--nodes", request->nodes, 1, 1 << 20, "Nodes for each run (default: the site's)")
       .number("--array", request->array_size, 1, 10'000,
               "Run this many seeds; the first success cancels the others")
@@ -185,7 +195,8 @@ void declare_submit(Command command) {
       .on_one_rank([request](const World& world) { return submit(world, *request); });
 }
 
-const Registration submit_command(50, "submit", "Run on a Slurm cluster, across as many jobs as it takes",
+const Registration submit_command(50, "submit",
+                                  "Run on a Slurm cluster, across as many jobs as it takes",
                                   declare_submit);
 
 }  // namespace
