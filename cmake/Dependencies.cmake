@@ -14,14 +14,9 @@ endforeach()
 
 # Debian's shared HDF5 loads curl and thirty more libraries, which would slow the start of every
 # command. Its static one needs only the compression libraries.
-if(NOT TARGET wagner::hdf5)
+string(REGEX REPLACE "\\.so$" ".a" hdf5_archive "${HDF5_C_LIBRARY_hdf5}")
+if(hdf5_archive MATCHES "/hdf5/serial/libhdf5\\.a$" AND EXISTS "${hdf5_archive}")
   set(hdf5_libraries ${HDF5_C_LIBRARIES})
-  string(REGEX REPLACE "\\.so$" ".a" hdf5_archive "${HDF5_C_LIBRARY_hdf5}")
-  if(hdf5_archive MATCHES "/hdf5/serial/libhdf5\\.a$" AND EXISTS "${hdf5_archive}")
-    list(FILTER hdf5_libraries EXCLUDE REGEX "/lib(hdf5|curl|crypto)\\.so$")
-    list(PREPEND hdf5_libraries "${hdf5_archive}")
-  endif()
-  add_library(wagner::hdf5 INTERFACE IMPORTED)
-  target_include_directories(wagner::hdf5 INTERFACE ${HDF5_C_INCLUDE_DIRS})
-  target_link_libraries(wagner::hdf5 INTERFACE ${hdf5_libraries})
+  list(FILTER hdf5_libraries EXCLUDE REGEX "/lib(hdf5|curl|crypto)\\.so$")
+  set_property(TARGET HDF5::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES ${hdf5_archive} ${hdf5_libraries})
 endif()

@@ -21,7 +21,9 @@ if [[ -z $signal ]]; then
   "${launcher[@]}" "$wagner" "${arguments[@]}" --run-dir "$run_dir" "${store[@]}" \
     ${seconds_left:+--time-limit "$seconds_left"} &
   ranks=$!
-  until wait; do :; done
+  wait "$ranks"
+  # A run survives a kill, so ranks that are slow to stop must not cost the requeue.
+  timeout "$stop_seconds" tail --pid="$ranks" -s 0.1 -f /dev/null || kill -KILL "$ranks"
   ranks=''
 fi
 

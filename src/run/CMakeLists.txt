@@ -1,5 +1,5 @@
 wagner_library(run wagner_base wagner_comm)
-target_link_libraries(wagner_run PRIVATE PkgConfig::libxxhash wagner::hdf5)
+target_link_libraries(wagner_run PRIVATE PkgConfig::libxxhash HDF5::HDF5)
 
 set(commit_file ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
 add_custom_target(wagner_commit BYPRODUCTS ${commit_file} VERBATIM COMMENT "Reading the commit"

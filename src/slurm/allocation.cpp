@@ -12,6 +12,7 @@ namespace wagner::slurm {
 namespace {
 
 constexpr double longest_margin_seconds = 65535;  // of sbatch --signal
+constexpr double copy_allowance = 1.5;            // times the predicted time
 
 // A plan that needs little memory should not wait in the queue for all of it. The budget is
 // lowered only if the planner then still finds a plan as fast.
@@ -34,11 +35,11 @@ Cost trim_memory(Site& site, const std::function<Cost(const Site&)>& price) {
 // How the time of a job that resumes a run is spent.
 struct Handover {
   KeepLists keep_lists;
-  double resume_seconds;  // until it does new work
+  double copy_seconds;      // each way
+  double progress_seconds;  // from the job's start until new work is safe
   double margin_seconds;
-  double progress_seconds;  // until that work is safe
 
-  double shortest_job_seconds() const { return resume_seconds + progress_seconds + margin_seconds; }
+  double shortest_job_seconds() const { return progress_seconds + margin_seconds; }
 };
 
 Handover plan_handover(KeepLists keep_lists, const Cost& cost, const Site& site,
@@ -48,10 +49,13 @@ Handover plan_handover(KeepLists keep_lists, const Cost& cost, const Site& site,
   const double copy_seconds = keep_lists == KeepLists::copy ? cost.storage_bytes / copy_speed : 0;
   // Lists in RAM end with the job, wherever a store would lie.
   const bool rebuilds = keep_lists == KeepLists::rebuild || cost.storage_bytes == 0;
-  const double slack = std::min(60.0, settings.wall_limit_seconds / 4);
-  const double margin = slack + 1.5 * (cost.checkpoint_seconds + copy_seconds);
-  return {keep_lists, rebuilds ? cost.rebuild_seconds : copy_seconds,
-          std::ceil(settings.stop_margin_seconds.value_or(margin)), cost.checkpoint_seconds};
+  const double progress_seconds = rebuilds ? std::max(cost.rebuild_seconds, cost.checkpoint_seconds)
+                                           : copy_seconds + cost.checkpoint_seconds;
+  const double wall_seconds = settings.wall_limit_seconds;
+  const double margin = std::min(60.0, wall_seconds / 4) + copy_allowance * copy_seconds +
+                        std::min(cost.checkpoint_seconds, wall_seconds / 20);
+  return {keep_lists, copy_seconds, progress_seconds,
+          std::ceil(settings.stop_margin_seconds.value_or(margin))};
 }
 
 Handover choose_handover(const Cost& cost, const Site& site, const Settings& settings) {
@@ -68,10 +72,10 @@ void require_progress(const Handover& handover, double available_seconds, const 
                       const std::string& remedy) {
   if (handover.shortest_job_seconds() <= available_seconds) return;
   refuse(
-      "this plan cannot progress within {}: a job needs {} to get its lists back, {} to reach a "
-      "checkpoint and {} to stop. Raise {}, use more nodes, or lower plan.list_bits",
-      limit, format_seconds(handover.resume_seconds), format_seconds(handover.progress_seconds),
-      format_seconds(handover.margin_seconds), remedy);
+      "this plan cannot progress within {}: a job needs {} to get its lists back and reach a "
+      "checkpoint, and {} to stop. Raise {}, use more nodes, or lower plan.list_bits",
+      limit, format_seconds(handover.progress_seconds), format_seconds(handover.margin_seconds),
+      remedy);
 }
 
 }  // namespace
@@ -139,6 +143,8 @@ Allocation allocate_run(Site site, const Settings& settings,
 
   Allocation allocation = allocate_site(site, settings, seconds);
   allocation.margin_seconds = static_cast<uint64_t>(handover.margin_seconds);
+  allocation.stop_seconds = static_cast<uint64_t>(
+      std::max(1.0, 0.75 * (handover.margin_seconds - copy_allowance * handover.copy_seconds)));
   allocation.keep_lists = handover.keep_lists;
   allocation.cost = cost;
   allocation.warnings = std::move(warnings);

@@ -31,6 +31,8 @@ struct Allocation {
   uint64_t minutes = 0;
   // The job is told to stop this long before its time ends.
   uint64_t margin_seconds = 0;
+  // The part of the margin after which ranks that have not stopped are killed.
+  uint64_t stop_seconds = 0;
   KeepLists keep_lists = KeepLists::in_place;
   Cost cost;
   std::vector<std::string> warnings;

@@ -69,7 +69,7 @@ std::string run_variables(const Job& job) {
   } else if (job.seed) {
     text += fmt::format("  --seed {}\n", *job.seed);
   }
-  text += ")\n";
+  text += fmt::format(")\nstop_seconds={}\n", job.allocation.stop_seconds);
   if (job.max_core_hours) {
     text += fmt::format("budget=(--max-core-hours {} --margin {}s)\n", *job.max_core_hours,
                         job.allocation.margin_seconds);

@@ -1,0 +1,1 @@
+wagner_test(slurm wagner_slurm)
