@@ -15,7 +15,7 @@ dependencies:
   - fmt
   - gmp
   - hdf5 =*=nompi_*
-  - libblkid
+  - util-linux  # for libblkid
   - libgcrypt
   - libhwy
   - liburing
