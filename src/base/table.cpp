@@ -18,7 +18,7 @@ std::string shown(const Json& value) {
 }
 
 std::string as_typed(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : shown(value);
+  return value.is_string() ? normalize_text(value.get<std::string>()) : shown(value);
 }
 
 Json as_array(const Json& value) {

@@ -104,7 +104,7 @@ std::optional<std::vector<uint8_t>> from_hex(std::string_view text) {
   return bytes;
 }
 
-std::string normalize_text(std::string_view bytes) {
+std::string normalize_encoding(std::string_view bytes) {
   std::string converted;
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     converted = utf16_to_utf8(bytes, bytes[0] == '\xfe');
@@ -116,9 +116,6 @@ std::string normalize_text(std::string_view bytes) {
     size_t used = 1;
     if (bytes.starts_with("\xef\xbb\xbf")) {
       used = 3;
-    } else if (bytes.starts_with("\xc2\xa0")) {
-      text += ' ';
-      used = 2;
     } else if (bytes[0] == '\r') {
       text += '\n';
       used = bytes.starts_with("\r\n") ? 2 : 1;
@@ -127,6 +124,18 @@ std::string normalize_text(std::string_view bytes) {
     }
     bytes.remove_prefix(used);
   }
+  return text;
+}
+
+std::string normalize_text(std::string_view bytes) {
+  std::string text = normalize_encoding(bytes);
+  size_t length = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_no_break_space = text[at] == '\xc2' && text[at + 1] == '\xa0';
+    text[length++] = is_no_break_space ? ' ' : text[at];
+    if (is_no_break_space) ++at;
+  }
+  text.resize(length);
   return text;
 }
 

@@ -26,6 +26,8 @@ int hex_digit(char digit);
 // UTF-8 with LF line ends, from UTF-8 or UTF-16 with any line ends, byte-order mark or
 // no-break spaces.
 std::string normalize_text(std::string_view bytes);
+// The same, but no-break spaces stay.
+std::string normalize_encoding(std::string_view bytes);
 
 // The known word that `word` is most likely a misspelling of.
 std::string nearest(std::string_view word, std::span<const std::string> known);

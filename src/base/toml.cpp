@@ -41,6 +41,16 @@ Json from_toml_node(const toml::node& node, const std::string& name, Origin& ori
   refuse("{}: {} is a date or a time of day; put it in quotes", origin.places[name], name);
 }
 
+// A no-break space in quotes may belong to a message or a path. One outside them shows that the
+// file was pasted from a page, where they all stand for spaces.
+toml::table parse_document(const std::string& text) {
+  try {
+    return toml::parse(normalize_encoding(text));
+  } catch (const toml::parse_error&) {
+    return toml::parse(normalize_text(text));
+  }
+}
+
 // Digits that a number would not give back (0x1f, 007, 12e4) stay text: they may be hex.
 Json override_value(const std::string& text) {
   try {
@@ -145,11 +155,11 @@ void write_table(const Json& table, const std::string& prefix, bool in_array, st
 
 Table parse_toml(const std::string& text, Origin origin,
                  const std::vector<std::string>& overrides) {
-  const std::string clean = normalize_text(text);
   Json content;
   try {
-    content = from_toml_node(toml::parse(clean), "", origin);
+    content = from_toml_node(parse_document(text), "", origin);
   } catch (const toml::parse_error& error) {
+    const std::string clean = normalize_text(text);
     const auto lines = split(clean, '\n');
     const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
     refuse(

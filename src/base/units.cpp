@@ -61,7 +61,8 @@ std::string three_digits(long double value) {
 }  // namespace
 
 std::optional<uint64_t> parse_bytes(std::string_view text) {
-  text = trim(text);
+  const std::string typed = normalize_text(text);
+  text = trim(typed);
   const auto number = take_number(text);
   if (!number) return std::nullopt;
   const std::string unit = lower_case(text);
@@ -81,7 +82,7 @@ std::optional<uint64_t> parse_bytes(std::string_view text) {
 }
 
 std::optional<double> parse_seconds(std::string_view text) {
-  const std::string lowered = lower_case(trim(text));
+  const std::string lowered = lower_case(trim(normalize_text(text)));
   text = lowered;
   if (text.empty()) return std::nullopt;
   if (text.find(':') != std::string_view::npos) return parse_clock(text);

@@ -92,6 +92,12 @@ TEST(Toml, AWindowsFileReadsAlike) {
   EXPECT_EQ(parse_sample(wide).json(), parse_sample().json());
 }
 
+TEST(Toml, ANoBreakSpaceIsKeptOnlyWhereItMayBeMeant) {
+  EXPECT_EQ(parse_sample("a = 'Oui\u00a0!'").text("a"), "Oui\u00a0!");
+  EXPECT_EQ(parse_sample("a\u00a0=\u00a0'Oui\u00a0!'").text("a"), "Oui !");
+  EXPECT_EQ(parse_sample("a = '8\u00a0GiB'").bytes("a"), 8 * GiB);
+}
+
 TEST(Toml, OverridesNeedNoQuotesAndKeepHexAsTyped) {
   const std::vector<std::pair<std::string, Json>> values = {
       {"26", 26},     {"-1.5", -1.5},         {"two-phase", "two-phase"}, {"'26'", "26"},
