@@ -93,7 +93,7 @@ class FieldReader {
   Number number() {
     Number value = 0;
     const std::string_view bytes = raw(sizeof value);
-    if (good_) std::memcpy(&value, bytes.data(), sizeof value);
+    if (good_) std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

@@ -42,7 +42,7 @@ StoreOptions prepare(StoreOptions options) {
   return options;
 }
 
-const Volumes& start_volumes(const Volumes& volumes, uint64_t capacity_bytes) {
+const Volumes& start_volumes(Volumes& volumes, uint64_t capacity_bytes) {
   for (const auto& volume : volumes) volume->grow(capacity_bytes);
   for (const auto& volume : volumes) volume->start();
   return volumes;
