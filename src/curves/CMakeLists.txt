@@ -1,0 +1,1 @@
+wagner_library(curves wagner_base PkgConfig::gmpxx PkgConfig::gmp)

@@ -1,0 +1,1 @@
+wagner_library(dlog wagner_curves wagner_rho)

@@ -1,0 +1,1 @@
+wagner_test(curves wagner_curves)

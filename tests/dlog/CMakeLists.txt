@@ -1,0 +1,1 @@
+wagner_test(dlog wagner_dlog)
