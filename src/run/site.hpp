@@ -28,6 +28,7 @@ struct Site {
   uint64_t disk_bytes = 0;
   double disk_bytes_per_second = 500e6;
   double network_bytes_per_second = 1e9;
+  bool unlimited = false;  // memory without bound
   CoreRates rates;
   Table slurm;  // read by `wagner submit`
 

@@ -1,0 +1,1 @@
+wagner_library(plan wagner_base wagner_problems wagner_run wagner_fs wagner_rho)
