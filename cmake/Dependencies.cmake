@@ -20,3 +20,9 @@ if(hdf5_archive MATCHES "/hdf5/serial/libhdf5\\.a$" AND EXISTS "${hdf5_archive}"
   list(FILTER hdf5_libraries EXCLUDE REGEX "/lib(hdf5|curl|crypto)\\.so$")
   set_property(TARGET HDF5::HDF5 PROPERTY INTERFACE_LINK_LIBRARIES ${hdf5_archive} ${hdf5_libraries})
 endif()
+
+# The sources include the headers of fmt 9. Later releases moved format and join out of those.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  set_property(TARGET fmt::fmt APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+               "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include fmt/format.h -include fmt/ranges.h>")
+endif()
