@@ -86,7 +86,7 @@ class StepFolder {
 // A round that is run again replaces its row and all later ones.
 void add_round(Record& record, const RoundRow& row);
 
-// An HDF5 file, followed by a checksum that HDF5 ignores. Call these from one thread at a time.
+// An HDF5 file, followed by a checksum that HDF5 ignores.
 std::string encode_record(const Record& record);
 // Nothing if the file is damaged, or from a later release.
 std::optional<Record> decode_record(std::string_view file);

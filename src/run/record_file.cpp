@@ -1,6 +1,5 @@
 // run.h5 is built in memory and replaced whole. HDF5 never touches the disk, so a kill cannot tear
 // the file and nothing needs a lock.
-#include <hdf5.h>
 #include <xxhash.h>
 
 #include <array>
@@ -9,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "run/hdf5.hpp"
 #include "run/record.hpp"
 
 namespace wagner {
@@ -22,18 +22,7 @@ Result checked(Result result) {
   return result;
 }
 
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
+using Handle = Hdf5Handle;
 
 #define WAGNER_COLUMN(Row, name)        \
   checked(H5Tinsert(                    \
@@ -148,6 +137,7 @@ std::string trailer_of(std::string_view image) {
 }  // namespace
 
 std::string encode_record(const Record& record) {
+  const std::lock_guard lock(hdf5_library_mutex);
   const Handle file(H5Fcreate(no_path, H5F_ACC_TRUNC, H5P_DEFAULT, in_memory()));
   const Handle text = text_type();
   const char* format = "wagner-record";
@@ -184,6 +174,7 @@ std::optional<Record> decode_record(std::string_view content) {
   std::string image(content.substr(0, content.size() - trailer_bytes));
   if (!content.ends_with(trailer_of(image))) return std::nullopt;
 
+  const std::lock_guard lock(hdf5_library_mutex);
   const Handle access = in_memory();
   checked(H5Pset_file_image(access, image.data(), image.size()));
   const Handle file(H5Fopen(no_path, H5F_ACC_RDONLY, access));
