@@ -24,7 +24,10 @@ Cost trim_memory(Site& site, const std::function<Cost(const Site&)>& price) {
   smaller.memory_bytes = static_cast<uint64_t>(enough);
   try {
     const Cost trimmed = price(smaller);
-    if (trimmed.expected_seconds > 1.01 * cost.expected_seconds) return cost;
+    // Some prices rest on a measurement, so one plan may get two.
+    const bool is_same_plan =
+        trimmed.memory_bytes == cost.memory_bytes && trimmed.storage_bytes == cost.storage_bytes;
+    if (!is_same_plan && trimmed.expected_seconds > 1.01 * cost.expected_seconds) return cost;
     site = smaller;
     return trimmed;
   } catch (const Error&) {
@@ -55,7 +58,7 @@ Handover plan_handover(KeepLists keep_lists, const Cost& cost, const Site& site,
   const double margin = std::min(60.0, wall_seconds / 4) + copy_allowance * copy_seconds +
                         std::min(cost.checkpoint_seconds, wall_seconds / 20);
   return {keep_lists, copy_seconds, progress_seconds,
-          std::ceil(settings.stop_margin_seconds.value_or(margin))};
+          std::max(2.0, std::ceil(settings.stop_margin_seconds.value_or(margin)))};
 }
 
 Handover choose_handover(const Cost& cost, const Site& site, const Settings& settings) {

@@ -44,8 +44,8 @@ TEST(Allocation, ASmallRunAsksForLittle) {
 
 TEST(Allocation, MemoryIsKeptIfLessWouldSlowThePlan) {
   const auto price = [](const Site& site) {
-    return Cost{.expected_seconds = site.memory_bytes < 90 * GiB ? 20.0 : 10.0,
-                .memory_bytes = GiB};
+    if (site.memory_bytes < 90 * GiB) return Cost{.expected_seconds = 20, .memory_bytes = MiB};
+    return Cost{.expected_seconds = 10, .memory_bytes = GiB};
   };
   EXPECT_EQ(allocate_run(four_nodes, {}, price, {}).memory_mebibytes, 100 * 1024);
 }
