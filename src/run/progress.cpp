@@ -1,5 +1,6 @@
 #include "run/progress.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/units.hpp"
@@ -112,21 +112,21 @@ void Progress::draw_bar() {
 void Progress::write_status(const std::string& outcome) {
   since_status_.restart();
   if (status_path_.empty()) return;
-  const Json status{{"version", status_version},
-                    {"state", outcome},
-                    {"step", state_.step},
-                    {"step_fraction", state_.step_fraction},
-                    {"rate", state_.rate},
-                    {"rate_unit", state_.rate_unit},
-                    {"rounds_done", state_.rounds_done},
-                    {"chance", state_.chance},
-                    {"seconds_left", state_.seconds_left},
-                    {"seconds", state_.seconds},
-                    {"host", World().host()},
-                    {"updated", std::time(nullptr)}};
   try {
+    const Json status{{"version", status_version},
+                      {"state", outcome},
+                      {"step", state_.step},
+                      {"step_fraction", state_.step_fraction},
+                      {"rate", state_.rate},
+                      {"rate_unit", state_.rate_unit},
+                      {"rounds_done", state_.rounds_done},
+                      {"chance", state_.chance},
+                      {"seconds_left", state_.seconds_left},
+                      {"seconds", state_.seconds},
+                      {"host", World().host()},
+                      {"updated", std::time(nullptr)}};
     replace_file(status_path_, status.dump(2) + "\n", Durability::process_crash);
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     // The status is advice. A full disk is reported by the next checkpoint.
     return;
   }

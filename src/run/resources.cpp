@@ -136,9 +136,10 @@ Resources find_resources(const World& world, const RunOptions& options) {
 
   const uint64_t wanted = options.memory_bytes.value_or(default_memory_bytes());
   const uint64_t usable = world.min(usable_memory_bytes());
+  const uint64_t most_of_usable = usable / 10 * 9;
   if (options.memory_bytes && wanted > usable) {
     resources.warnings.push_back(fmt::format("--memory {} is more than there is; using {}",
-                                             format_bytes(wanted), format_bytes(usable / 10 * 9)));
+                                             format_bytes(wanted), format_bytes(most_of_usable)));
   }
   const uint64_t granted = wanted > usable_memory_bytes() ? usable_memory_bytes() / 10 * 9 : wanted;
   const int sharing = options.memory_bytes ? world.local_ranks() : ranks_sharing_allocation(world);

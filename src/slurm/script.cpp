@@ -79,7 +79,7 @@ std::string run_variables(const Job& job) {
 
 std::string store_variables(const Job& job, const Settings& settings) {
   if (!job.takes_store || !settings.scratch) return "";
-  const std::string store = fmt::format("store=(--store {})\n", shell_quote(*settings.scratch));
+  std::string store = fmt::format("store=(--store {})\n", shell_quote(*settings.scratch));
   const KeepLists keep = job.allocation.keep_lists;
   if (keep == KeepLists::in_place || settings.scratch_is_device()) return store;
   if (keep == KeepLists::rebuild) {

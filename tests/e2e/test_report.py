@@ -2,8 +2,6 @@
 
 import dataclasses
 import json
-import shutil
-import subprocess
 import sys
 import time
 from html.parser import HTMLParser
