@@ -177,7 +177,6 @@ def test_the_manual_and_the_completion_know_the_options(wagner):
         ("submit a.toml --dr", "--dry-run"),
         ("store li", "list"),
     ]:
-        probe = f"COMP_WORDS=(wagner {typed}) COMP_CWORD={len(typed.split())}; _wagner; echo ${{COMPREPLY[*]}}"
-        assert (
-            subprocess.check_output(["bash", "-c", completion + probe], text=True) == offered + "\n"
-        )
+        line = f"COMP_WORDS=(wagner {typed}) COMP_CWORD={len(typed.split())}"
+        script = f"{completion}{line}; _wagner; echo ${{COMPREPLY[*]}}"
+        assert subprocess.check_output(["bash", "-c", script], text=True) == offered + "\n"
