@@ -27,7 +27,7 @@ class ListTotals:
 
     name: str
     builds: int
-    entries: float  # of a typical build
+    entries: float | None  # of a typical build; None if each may be the rest of a stopped one
     # Means over the ranks.
     seconds: float
     disk_wait_seconds: float
@@ -84,7 +84,11 @@ class Record:
     def lists(self) -> dict[str, ListTotals]:
         """In the order in which they were first built."""
         ranks = np.array([len(start["ranks"]) for start in self.starts])
-        return {name: _totals(name, self.steps_of(name), ranks) for name in self.list_names}
+        _, first_rows = np.unique(self.steps["start"], return_index=True)
+        resumed_at = self.steps["start_seconds"][first_rows][self.steps["start"][first_rows] > 0]
+        return {
+            name: _totals(name, self.steps_of(name), ranks, resumed_at) for name in self.list_names
+        }
 
 
 def compute_seconds(rows: Rows) -> NDArray[np.float64]:
@@ -92,15 +96,18 @@ def compute_seconds(rows: Rows) -> NDArray[np.float64]:
     return np.asarray(np.maximum(rows["seconds"] - waits, 0), dtype=np.float64)
 
 
-def _totals(name: str, rows: Rows, ranks_by_start: NDArray[np.int64]) -> ListTotals:
+def _totals(
+    name: str, rows: Rows, ranks_by_start: NDArray[np.int64], resumed_at: NDArray[np.float64]
+) -> ListTotals:
     # The rows of one step lie together, rank 0's first.
     firsts = np.flatnonzero(rows["rank"] == 0)
     repeats = rows["repeats"][firsts]
     entries = np.add.reduceat(rows["entries_out"], firsts)
+    is_whole = ~np.isin(rows["start_seconds"][firsts], resumed_at)
     ranks = ranks_by_start[rows["start"]]
     parts = np.add.reduceat(rows["parts"], firsts)
     mean_part = np.repeat(entries / np.maximum(parts, 1), ranks[firsts])
-    known = (rows["parts"] > 0) & (mean_part > 0)
+    known = (rows["parts"] > 0) & (mean_part > 0) & np.repeat(is_whole, ranks[firsts])
     part_range = None
     if known.any():
         part_range = (
@@ -110,7 +117,7 @@ def _totals(name: str, rows: Rows, ranks_by_start: NDArray[np.int64]) -> ListTot
     return ListTotals(
         name=name,
         builds=int(repeats.sum()),
-        entries=float(np.median(entries / repeats)),
+        entries=float(np.median((entries / repeats)[is_whole])) if is_whole.any() else None,
         seconds=float((rows["seconds"] / ranks).sum()),
         disk_wait_seconds=float((rows["disk_wait_seconds"] / ranks).sum()),
         network_wait_seconds=float((rows["network_wait_seconds"] / ranks).sum()),

@@ -64,10 +64,33 @@ uint64_t allocated_cores() {
 }
 
 // Stands for all that the checkpoint holds but the time worked.
-uint64_t progress_mark(const std::filesystem::path& directory) {
+uint64_t checkpoint_mark(const std::filesystem::path& directory) {
   std::vector<std::string> warnings;
   const auto document = read_checkpoint(directory / "checkpoint", warnings);
   return document ? std::hash<std::string>()(Json::parse(*document).at("state").dump()) >> 16 : 0;
+}
+
+// One round can span many jobs, and then only the stores advance, not the checkpoint. So a job has
+// gained something unless an earlier one got as far in the same step.
+bool gained_nothing(const Json& jobs, size_t number) {
+  const Json& job = jobs[number];
+  if (job.value("step", "").empty()) return true;
+  return std::any_of(jobs.begin(), jobs.begin() + static_cast<ptrdiff_t>(number),
+                     [&](const Json& earlier) {
+                       return earlier.contains("step") && earlier.at("id") == job.at("id") &&
+                              earlier.at("step") == job.at("step") &&
+                              earlier.at("checkpoint") == job.at("checkpoint") &&
+                              earlier.at("step_fraction") >= job.at("step_fraction");
+                     });
+}
+
+bool is_stuck(const Json& jobs) {
+  if (jobs.size() < most_idle_jobs) return false;
+  for (size_t number = jobs.size() - most_idle_jobs; number < jobs.size(); ++number) {
+    if (jobs[number].at("id") != jobs.back().at("id") || !gained_nothing(jobs, number))
+      return false;
+  }
+  return true;
 }
 
 std::string budget_spent(const Json& ledger) {
@@ -145,8 +168,7 @@ std::optional<double> begin_job(const std::filesystem::path& directory, const Bu
                   {"nodes", job_variable("SLURM_JOB_NODELIST")},
                   {"cores", allocated_cores()},
                   {"begin", unix_seconds()},
-                  {"seconds_before", status.progress.seconds},
-                  {"progress_before", progress_mark(directory)}});
+                  {"seconds_before", status.progress.seconds}});
   ledger.erase("max_core_hours");
   if (budget.max_core_hours) ledger["max_core_hours"] = *budget.max_core_hours;
   ledger["margin_seconds"] = budget.margin_seconds;
@@ -162,7 +184,10 @@ Ending end_job(const std::filesystem::path& directory, bool was_signalled) {
   Json& jobs = ledger.at("jobs");
   if (jobs.empty())
     refuse("no job has begun in {}; call 'wagner job begin' first", directory.string());
-  jobs.back()["end"] = unix_seconds();
+  jobs.back().update({{"end", unix_seconds()},
+                      {"checkpoint", checkpoint_mark(directory)},
+                      {"step", status.progress.step},
+                      {"step_fraction", status.progress.step_fraction}});
   write_ledger(directory, ledger);
 
   if (status.state == "solved") return {ExitStatus::done, "The run is solved."};
@@ -181,15 +206,11 @@ Ending end_job(const std::filesystem::path& directory, bool was_signalled) {
   if (seconds_for_work(ledger, status).value_or(INFINITY) < 1) {
     return {ExitStatus::negative, budget_spent(ledger)};
   }
-  const uint64_t progress = progress_mark(directory);
-  const auto idle_jobs = std::ranges::count_if(jobs, [&](const Json& job) {
-    return job.at("id") == jobs.back().at("id") && job.at("progress_before") == progress;
-  });
-  if (std::cmp_greater_equal(idle_jobs, most_idle_jobs)) {
+  if (is_stuck(jobs)) {
     return {ExitStatus::machine_fault,
-            fmt::format("{} jobs ended without reaching a new checkpoint, so this one is not "
-                        "requeued. Raise slurm.wall_limit, and submit again with --run-dir.",
-                        idle_jobs)};
+            fmt::format("{} jobs in a row got no further than before, so this one is not requeued. "
+                        "Raise slurm.wall_limit, and submit again with --run-dir.",
+                        most_idle_jobs)};
   }
   return {ExitStatus::stopped, "The run is not finished, and goes on in the next job."};
 }

@@ -4,12 +4,9 @@
 #include <sys/sendfile.h>
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "base/descriptor.hpp"
-#include "base/files.hpp"
 #include "base/units.hpp"
-#include "run/checkpoint.hpp"
 #include "run/status.hpp"
 #include "run/store_path.hpp"
 
@@ -43,30 +40,24 @@ void copy_store(const files::path& source, const files::path& target) {
   check(rename(draft.c_str(), target.c_str()) == 0);
 }
 
-// The copies are worth something only with the checkpoint that describes them. It is written
-// beside them last, and so also marks them as complete.
+// A store says itself which lists it holds, so a run takes from old or mixed copies what is still
+// of use, and builds the rest again.
 struct Paths {
   Paths(const World& world, const StorePlaces& places, const std::string& run_id) {
     const std::string name = store_file_name(run_id, world.rank());
     world.together([&] { store = expand_store_path(places.scratch, world) / name; });
     folder = places.copies.value_or(places.run_directory) / ("stores-" + run_id);
     copy = folder / name;
-    seal = folder / "checkpoint";
   }
 
   files::path store;
   files::path folder;
   files::path copy;
-  files::path seal;
 };
 
-std::string checkpoint_at(const files::path& path) {
-  std::vector<std::string> warnings;
-  return read_checkpoint(path, warnings).value_or("");
-}
-
-double seconds_worked(const std::string& checkpoint) {
-  return checkpoint.empty() ? 0 : Json::parse(checkpoint).at("seconds").get<double>();
+bool all_ranks_have(const World& world, const files::path& path) {
+  std::error_code unreadable;
+  return !world.any(!files::exists(path, unreadable));
 }
 
 std::string run_id_in(const World& world, const files::path& directory) {
@@ -80,20 +71,12 @@ std::string clear_stores(const World& world, const StorePlaces& places) {
   if (id.empty()) return "";
   const Paths paths(world, places, id);
   const bool is_over = world.any(world.is_leader() && read_status(places.run_directory).is_over());
-  const bool saves = places.copies && !is_over && !world.any(!files::exists(paths.store));
-  if (is_over || saves) {
-    world.together([&] {
-      if (world.is_leader()) files::remove_all(paths.folder);
-    });
-  }
-  if (saves) {
-    world.together([&] { copy_store(paths.store, paths.copy); });
-    world.on_leader([&] {
-      const std::string checkpoint = checkpoint_at(places.run_directory / "checkpoint");
-      if (!checkpoint.empty()) write_checkpoint(paths.seal, checkpoint);
-      return "";
-    });
-  }
+  const bool saves = places.copies && !is_over && all_ranks_have(world, paths.store);
+  // The old copies go first, so that the shared directory needs room for only one set.
+  world.together([&] {
+    if (world.is_leader() && (is_over || saves)) files::remove_all(paths.folder);
+  });
+  if (saves) world.together([&] { copy_store(paths.store, paths.copy); });
   world.together([&] { files::remove(paths.store); });
   return saves ? fmt::format("Copied the stores to {}", paths.folder.string()) : "";
 }
@@ -102,28 +85,10 @@ std::string restore_stores(const World& world, const StorePlaces& places) {
   const std::string id = run_id_in(world, places.run_directory);
   if (id.empty()) return "";
   const Paths paths(world, places, id);
-  // A job that died has left them, and they are newer than any copy.
-  if (!world.any(!files::exists(paths.store))) return "";
-  const std::string sealed = world.on_leader([&] { return checkpoint_at(paths.seal); });
-  const auto copy_of_further_rank = paths.folder / store_file_name(id, world.ranks());
-  if (sealed.empty() ||
-      world.any(!files::exists(paths.copy) || files::exists(copy_of_further_rank)))
-    return "";
-
-  // After a job died, the run either goes back to the copies or builds its lists again, which
-  // takes no longer than all the work that the copies hold.
-  const auto path = places.run_directory / "checkpoint";
-  const std::string latest = world.on_leader([&] { return checkpoint_at(path); });
-  const double lost_seconds = seconds_worked(latest) - seconds_worked(sealed);
-  if (lost_seconds > seconds_worked(sealed)) return "The copies of the stores are too old to help";
+  // Stores that a dead job has left are newer than any copy.
+  if (all_ranks_have(world, paths.store) || !all_ranks_have(world, paths.copy)) return "";
   world.together([&] { copy_store(paths.copy, paths.store); });
-  if (latest == sealed) return fmt::format("Restored the stores from {}", paths.folder.string());
-  world.on_leader([&] {
-    write_checkpoint(path, sealed);
-    return "";
-  });
-  return fmt::format("Restored the stores from {}; {} of work since then is repeated",
-                     paths.folder.string(), format_seconds(std::max(lost_seconds, 0.0)));
+  return fmt::format("Restored the stores from {}", paths.folder.string());
 }
 
 }  // namespace wagner::slurm

@@ -120,13 +120,19 @@ def test_a_job_whose_ranks_never_started_is_not_requeued(wagner):
     stopped_run(wagner)
     wagner("job", "begin", "run", env=IN_A_JOB)
     wagner("job", "end", "run", status=3)
+    wagner("job", "end", "run", "--signalled", status=75)
 
 
-def test_jobs_that_gain_nothing_are_not_requeued_for_ever(wagner):
-    for status in (75, 75, 3):
+def test_jobs_are_requeued_while_they_get_further_and_no_longer(wagner):
+    stopped_run(wagner)
+    path = wagner.directory / "run" / "status.json"
+    reached = [("A", 0.2), ("A", 0.5), ("A", 0.9), ("B", 0.4), ("B", 0.3), ("A", 0.7), ("B", 0.4)]
+    for number, (step, fraction) in enumerate(reached, 1):
         wagner("job", "begin", "run", env=IN_A_JOB)
-        done = wagner("job", "end", "run", "--signalled", status=status)
-    assert "without reaching a new checkpoint" in done.stderr
+        stop = {"step": step, "step_fraction": fraction, "seconds": 100 * number}
+        path.write_text(json.dumps(json.loads(path.read_text()) | stop))
+        done = wagner("job", "end", "run", status=75 if number < len(reached) else 3)
+    assert "no further than before" in done.stderr
 
 
 def test_core_hours_count_over_all_jobs(wagner):
@@ -145,7 +151,7 @@ def test_core_hours_count_over_all_jobs(wagner):
     assert "100 core-hours is reached" in wagner(*begin, env=IN_A_JOB, status=1).stderr
 
 
-def test_stores_move_to_their_copies_and_back_with_their_checkpoint(wagner):
+def test_stores_move_to_their_copies_and_back(wagner):
     stopped_run(wagner)
     config = (wagner.directory / "run" / "config.toml").read_text()
     run_id = config.split('id = "')[1].split('"')[0]
@@ -157,12 +163,8 @@ def test_stores_move_to_their_copies_and_back_with_their_checkpoint(wagner):
 
     wagner("job", "clear-stores", *places, ranks=2)
     assert not any(store.exists() for store in stores)
-    checkpoint = wagner.directory / "run" / "checkpoint"
-    saved = checkpoint.read_bytes()
-    checkpoint.unlink()
     wagner("job", "restore-stores", *places, ranks=2)
     assert [store.read_text() for store in stores] == [store.name for store in stores]
-    assert checkpoint.read_bytes() == saved
 
     wagner("cancel", "run")
     wagner("job", "clear-stores", *places, ranks=2)
