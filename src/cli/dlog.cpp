@@ -23,10 +23,20 @@ struct DlogRequest {
   bool json = false;
 };
 
+dlog::Config read_dlog_config(const DlogRequest& request) {
+  const Table tables = read_toml(request.config, request.overrides);
+  const Table problem = tables.table("problem");
+  if (const Kind& kind = kind_of(problem); kind.command != "dlog") {
+    problem.refuse_key("kind", "is not ecdlp; run 'wagner " + kind.command + "' on it");
+  }
+  dlog::Config config = dlog::read_config(tables);
+  if (request.trail_bits) config.trail_bits = request.trail_bits;
+  return config;
+}
+
 ExitStatus run_dlog(const World& world, const DlogRequest& request) {
   std::optional<dlog::Config> config;
-  world.together([&] { config = dlog::read_config(read_toml(request.config, request.overrides)); });
-  if (request.trail_bits) config->trail_bits = request.trail_bits;
+  world.together([&] { config = read_dlog_config(request); });
   Run run(world, request.options, "dlog");
   const dlog::Solution solution =
       dlog::solve(run, *config, {request.merged.begin(), request.merged.end()});
@@ -93,18 +103,19 @@ Priced price_dlog(const Table& config, const Site& site) {
   const auto bytes = [](double count) {
     return count < 0x1p63 ? Json(static_cast<uint64_t>(count)) : Json(count);
   };
-  return {forecast.text, Table({{"expected_runs", 1},
-                                {"expected_iterations", forecast.steps},
-                                {"iterations_per_core_second", forecast.steps_per_core_second},
-                                {"expected_seconds", forecast.seconds},
-                                {"list_bytes", bytes(forecast.storage_bytes)},
-                                {"storage_bytes", bytes(forecast.storage_bytes)},
-                                {"memory_bytes", bytes(forecast.node_memory_bytes)},
-                                {"log2_operations", std::log2(forecast.steps)},
-                                {"log2_memory", std::log2(1 + forecast.storage_bytes)},
-                                {"checkpoint_seconds", std::min(longest_stretch_seconds, forecast.seconds)},
-                                {"rebuild_seconds", 0}},
-                               {})};
+  return {forecast.text,
+          Table({{"expected_runs", 1},
+                 {"expected_iterations", forecast.steps},
+                 {"iterations_per_core_second", forecast.steps_per_core_second},
+                 {"expected_seconds", forecast.seconds},
+                 {"list_bytes", bytes(forecast.storage_bytes)},
+                 {"storage_bytes", bytes(forecast.storage_bytes)},
+                 {"memory_bytes", bytes(forecast.node_memory_bytes)},
+                 {"log2_operations", std::log2(forecast.steps)},
+                 {"log2_memory", std::log2(1 + forecast.storage_bytes)},
+                 {"checkpoint_seconds", std::min(longest_stretch_seconds, forecast.seconds)},
+                 {"rebuild_seconds", 0}},
+                {})};
 }
 
 const Registration dlog_command(90, "dlog", "Compute an elliptic-curve discrete logarithm",

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import time
 
 import pytest
 
@@ -104,14 +105,30 @@ def test_solves_a_koblitz_curve(wagner):
         wagner("verify", vectors)
 
 
+def walk_a_while(wagner, name, *options):
+    """Stops a search that would take hours, once it has stored new points."""
+    points = wagner.directory / name / "search.points"
+    enough = 4096 + (points.stat().st_size if points.exists() else 0)
+    run = wagner.start(
+        *("dlog", ready(wagner, "ECCp-79"), "--run-dir", name, *options),
+        *("--json", "--memory", "128MiB", "--threads", 1, "--time-limit", "60s"),
+    )
+    while run.poll() is None and not (points.exists() and points.stat().st_size > enough):
+        time.sleep(0.01)
+    run.terminate()
+    output, errors = run.communicate()
+    assert run.returncode == 75, errors
+    return json.loads(output)
+
+
 def test_stops_resumes_and_merges(wagner):
-    run = ("dlog", ready(wagner, "ECCp-79"), "--time-limit", "0.7s", "--memory", "64MiB")
-    first = wagner.json(*run, "--run-dir", "a", "--trail-bits", 10, status=75)
+    first = walk_a_while(wagner, "a", "--trail-bits", 6)
     assert (first["status"], first["log"]) == ("stopped", None)
-    second = wagner.json(*run, "--run-dir", "a", status=75)
-    assert second["points"] >= first["points"]
-    other = wagner.json(*run, "--merge", "a/search.points", status=75)
-    assert other["merged_points"] <= second["points"]
+    second = walk_a_while(wagner, "a")
+    assert second["points"] > first["points"] > 0
+    assert (
+        walk_a_while(wagner, "c", "--merge", "a/search.points")["merged_points"] == second["points"]
+    )
     foreign = wagner("dlog", ready(wagner, "ECCp-89"), "--merge", "a", "--run-dir", "b", status=2)
     assert "another search" in foreign.stderr
     assert not (wagner.directory / "b").exists()
@@ -179,3 +196,8 @@ def test_ready_problems_are_sound(wagner):
     wagner.write("log.txt", "1")
     for config in (wagner.root / "config" / "ecdlp").glob("*.toml"):
         assert "not Q" in wagner("verify", "log.txt", "--problem", config, status=1).stdout
+
+
+def test_names_the_command_for_another_kind(wagner):
+    config = wagner.write("other.toml", "[problem]\nkind = 'collision'")
+    assert "'wagner collide'" in wagner("dlog", config, status=2).stderr
