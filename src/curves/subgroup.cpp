@@ -80,7 +80,7 @@ std::optional<Integer> frobenius_scalar(const Curve& curve, const Point& point,
   const Point image{curve.field().multiply(point.x, point.x),
                     curve.field().multiply(point.y, point.y)};
   for (const int sign : {1, -1}) {
-    const Integer scalar = residue((trace + sign * *root) * ((order + 1) / 2), order);
+    Integer scalar = residue((trace + sign * *root) * ((order + 1) / 2), order);
     if (curve.multiply(scalar, point) == image) return scalar;
   }
   return std::nullopt;
