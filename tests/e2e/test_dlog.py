@@ -201,3 +201,10 @@ def test_ready_problems_are_sound(wagner):
 def test_names_the_command_for_another_kind(wagner):
     config = wagner.write("other.toml", "[problem]\nkind = 'collision'")
     assert "'wagner collide'" in wagner("dlog", config, status=2).stderr
+
+
+def test_submit_prices_and_names_this_command(wagner):
+    site = wagner.root / "jobs" / "sites" / "example.toml"
+    done = wagner("submit", ready(wagner, "ECCp-79"), "--site", site, "--dry-run")
+    assert " dlog " in done.stdout
+    assert "core-hours" in done.stderr
