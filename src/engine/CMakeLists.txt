@@ -1,0 +1,1 @@
+wagner_library(engine wagner_plan wagner_comm wagner_fs OpenMP::OpenMP_CXX)
