@@ -29,6 +29,10 @@ void stop_after(double seconds) {
   limit_seconds = seconds;
 }
 
+void stop_in(double seconds) {
+  stop_after(process_age.seconds() + seconds);
+}
+
 void request_stop() {
   signalled = true;
 }

@@ -10,6 +10,8 @@ void catch_stop_signals();
 
 // Counted from the start of the process.
 void stop_after(double seconds);
+// Counted from now.
+void stop_in(double seconds);
 
 void request_stop();
 

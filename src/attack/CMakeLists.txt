@@ -1,0 +1,1 @@
+wagner_library(attack wagner_engine wagner_rho wagner_run)

@@ -1,0 +1,147 @@
+#include "attack/store_place.hpp"
+
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/text.hpp"
+
+namespace wagner {
+namespace {
+
+namespace files = std::filesystem;
+
+std::string placeholder_value(std::string_view name, const World& world, const std::string& path) {
+  if (name == "rank") return std::to_string(world.rank());
+  if (name == "host") return world.host();
+  if (name == "job") {
+    const char* job = std::getenv("SLURM_JOB_ID");
+    return job == nullptr ? "local" : job;
+  }
+  if (!name.starts_with("env:")) {
+    refuse("--store {}: '{{{}}}' is not known; use {{rank}}, {{host}}, {{job}} or {{env:NAME}}",
+           path, excerpt(name));
+  }
+  const char* value = std::getenv(std::string(name.substr(4)).c_str());
+  if (value == nullptr || *value == '\0')
+    refuse("--store {}: {} is not set on {}; export it", path, name.substr(4), world.host());
+  return value;
+}
+
+files::path expand(const std::string& path, const World& world) {
+  std::string expanded;
+  for (size_t at = 0; at < path.size(); ++at) {
+    const size_t end = path[at] == '{' ? path.find('}', at) : std::string::npos;
+    if (end == std::string::npos) {
+      expanded += path[at];
+    } else {
+      expanded +=
+          placeholder_value(std::string_view(path).substr(at + 1, end - at - 1), world, path);
+      at = end;
+    }
+  }
+  if (expanded.empty()) refuse("--store is empty; name a directory or a device");
+  return expanded;
+}
+
+// NFS, Lustre, GPFS, BeeGFS, Ceph and SMB show every host the same space.
+bool is_shared_between_hosts(const struct statfs& volume) {
+  constexpr std::array<uint32_t, 6> types{0x6969,     0x0bd00bd0, 0x47504653,
+                                          0x19830326, 0x00c36400, 0xfe534d42};
+  return std::ranges::count(types, static_cast<uint32_t>(volume.f_type)) > 0;
+}
+
+struct Target {
+  files::path path;
+  bool is_formatted = false;  // a device, or a file that `store format` made
+  std::string space;          // ranks with the same name here share the room
+  uint64_t free_bytes = 0;
+  uint64_t own_bytes = 0;  // that this rank's file already takes
+};
+
+Target examine(const files::path& path, const World& world, const std::string& run_id) {
+  files::path existing = files::absolute(path);
+  struct stat status{};
+  while (stat(existing.c_str(), &status) != 0 && existing.has_relative_path())
+    existing = existing.parent_path();
+  const bool exists = existing == files::absolute(path);
+  if (!exists && (!S_ISDIR(status.st_mode) || existing == "/dev")) {
+    refuse("--store {} does not exist and cannot be created; name a directory or a device",
+           path.string());
+  }
+  struct statfs volume{};
+  if (statfs(existing.c_str(), &volume) != 0)
+    refuse("--store {}: {}", path.string(), std::strerror(errno));
+  const std::string host = is_shared_between_hosts(volume) ? "" : world.host();
+  if (!S_ISDIR(status.st_mode))
+    return {path, true, fmt::format("{} {}", host, files::canonical(path).string())};
+  Target target{path / fmt::format("wagner-{}-{}.store", run_id, world.rank()), false,
+                fmt::format("{} {}", host,
+                            host.empty() ? static_cast<uint64_t>(volume.f_blocks) : status.st_dev),
+                volume.f_bavail * static_cast<uint64_t>(volume.f_bsize)};
+  if (stat(target.path.c_str(), &status) == 0) target.own_bytes = status.st_size;
+  return target;
+}
+
+}  // namespace
+
+StorePlace find_store_place(const World& world, const StoreRequest& request,
+                            const files::path& fallback, const std::string& run_id,
+                            bool is_resume) {
+  std::vector<Target> targets;
+  world.together([&] {
+    for (const std::string& path : request.paths)
+      targets.push_back(examine(expand(path, world), world, run_id));
+    if (targets.empty()) targets.push_back(examine(fallback, world, run_id));
+    if (std::ranges::any_of(targets, [&](const Target& target) {
+          return target.is_formatted != targets[0].is_formatted;
+        })) {
+      refuse("--store names both directories and devices; stripe over one kind");
+    }
+  });
+  StorePlace place{.options = {.owner = run_id}};
+  uint64_t room = UINT64_MAX;  // stripes are equal, so the smallest target limits them all
+  for (const Target& target : targets) {
+    const std::vector<std::string> spaces = world.all_gather(target.space);
+    const auto sharing = static_cast<int>(std::ranges::count(spaces, target.space));
+    const auto stripes_here = std::ranges::count(targets, target.space, &Target::space);
+    place.options.paths.push_back(target.path);
+    world.together([&] {
+      if (!target.is_formatted) {
+        const uint64_t share = target.free_bytes / sharing / stripes_here;
+        room =
+            std::min(room, target.own_bytes +
+                               (request.capacity_bytes || is_resume ? share / 20 * 19 : share / 2));
+        place.directories.push_back(target.path.parent_path());
+        return;
+      }
+      place.options.slots = sharing;
+      place.options.slot =
+          static_cast<int>(std::count(spaces.begin(), spaces.begin() + world.rank(), target.space));
+      try {
+        room = std::min(room, fs::formatted_capacity_bytes(target.path, sharing));
+      } catch (const fs::Error& error) {
+        refuse("{}", error.what());
+      }
+    });
+  }
+  place.capacity_bytes = world.min(
+      std::min(room * targets.size(), request.capacity_bytes.value_or(UINT64_MAX) / world.ranks()));
+  return place;
+}
+
+void create_store_directories(const World& world, const StorePlace& place) {
+  world.together([&] {
+    for (const files::path& directory : place.directories) {
+      std::error_code error;
+      files::create_directories(directory, error);
+      if (error)
+        refuse("cannot create {}: {}; give another --store", directory.string(), error.message());
+    }
+  });
+}
+
+}  // namespace wagner
