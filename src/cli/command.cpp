@@ -93,7 +93,7 @@ Command& Command::flag(const std::string& name, bool& target, const std::string&
 }
 
 Command& Command::required(const std::string& name, std::string& target, const std::string& help) {
-  app_->add_option(name, target, help)->required()->type_name("");
+  app_->add_option(name, target, help)->required()->type_name(name.starts_with("-") ? "PATH" : "");
   return *this;
 }
 
