@@ -74,7 +74,8 @@ void check_directory(const SubmitRequest& request, const std::filesystem::path& 
 slurm::Job run_job(const SubmitRequest& request, const Site& site,
                    const slurm::Settings& settings) {
   const Table config = read_toml(*request.config, request.overrides);
-  const Kind& kind = kind_of(config.table("problem"));
+  const Table problem = config.table("problem");
+  const Kind& kind = kind_of(problem);
   if (!kind.price) refuse("a {} cannot be submitted; write a job script for it", kind.name);
   slurm::Job job{.name = job_name(*request.config),
                  .arguments = {{kind.command, full_path(*request.config)}},
