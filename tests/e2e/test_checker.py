@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 CHECKER = Path(__file__).resolve().parents[2] / "analysis" / "wagner_analysis" / "check.py"
@@ -135,3 +136,47 @@ def test_input_files_are_found_by_name_and_held_to_their_digests(tmp_path):
 def test_other_files_cannot_be_checked(tmp_path, content):
     (tmp_path / "solutions.json").write_text(content)
     assert "Cannot check" in run_checker(tmp_path, status=2)
+
+
+def assert_checker_agrees(wagner, config, *overrides):
+    settings = [word for override in overrides for word in ("--set", f"problem.{override}")]
+    wagner("attack", config, *settings, "--run-dir", "run", "--seed", 1)
+    path = wagner.directory / "run" / "solutions.json"
+    document = json.loads(path.read_text())
+    assert checker.check(document, path.parent)
+    solution = document["solutions"][0]
+    solution["positions"][0] ^= 1
+    del solution["values"]
+    with pytest.raises(checker.Invalid):
+        checker.check(document, path.parent)
+
+
+@pytest.mark.parametrize(
+    ("config", "overrides"),
+    [
+        ("small", []),
+        ("small", ["r=61", "goal=preimage", "target=abc"]),
+        ("matrix", []),
+        ("xor", []),
+        ("xor-generated", ["bits=37"]),
+        ("sum", ["modulus=1000000007", "target=abc"]),
+        ("sum", ["modulus=2^33", "target=abc", "generator=blake2b", "distinct=true", "k=4"]),
+        ("equihash", ["n=48", "k=5"]),
+    ],
+)
+def test_attacks_of_the_program_hold(wagner, config, overrides):
+    assert_checker_agrees(wagner, wagner.root / "config" / f"{config}.toml", *overrides)
+
+
+@pytest.mark.parametrize("name", ["list.npy", "list.raw"])
+def test_binary_lists_are_read_as_the_program_reads_them(wagner, name):
+    values = np.random.default_rng(1).integers(1 << 24, size=2000).astype("<u4")
+    np.save(wagner.directory / "list.npy", values)
+    wagner.write("list.raw", b"".join(int(value).to_bytes(3, "big") for value in values))
+    problem = f'[problem]\nkind = "xor"\nbits = 24\nlists = ["{name}"]\nk = 4\ntarget = "1"\n'
+    assert_checker_agrees(wagner, wagner.write("problem.toml", problem))
+
+
+def test_a_logarithm_of_the_program_holds(wagner):
+    wagner("dlog", wagner.root / "config" / "ecdlp" / "example.toml", "--run-dir", "run")
+    assert "* P = Q" in run_checker(wagner.directory / "run")

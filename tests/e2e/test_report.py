@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "analysis"))
 
 from wagner_analysis import cli, read_record
 from wagner_analysis.diagnosis import diagnose
+from wagner_analysis.plots import figure_of
 
 MARKUP = '<script>$\\frac{&"'
 
@@ -115,3 +116,30 @@ def test_other_files_are_not_plotted(wagner, capsys):
     for content in ("", "a,b\n1,2\n", "[site]\ncores = 1\n"):
         assert cli.plot([str(wagner.write("other.txt", content))]) == 2
         assert "cannot plot" in capsys.readouterr().err
+
+
+def test_an_attacks_report_has_every_part_and_counts_what_the_attack_counted(wagner):
+    config = wagner.root / "config" / "small.toml"
+    result = wagner.json("attack", config, "--set", "plan.place=disk", "--run-dir", "run", ranks=2)
+    record = read_record(wagner.directory / "run")
+    assert record.solutions[0]["positions"] == result["solutions"][0]["positions"]
+    assert record.rounds_done == result["rounds"]
+    first = result["lists"][0]
+    name = next(name for name in record.list_names if first["name"].startswith(name))
+    assert record.steps_of(name)["entries_out"][:2].sum() == first["entries"]
+
+    assert cli.report([str(record.directory)]) == 0
+    page = Page(record.directory / "report.html")
+    assert set(page.images) == {"Timeline", "Throughput", "Balance", "Success"}
+    assert "svg" in page.tags and "is the bottleneck" in page.text.replace(" are ", " is ")
+
+
+def test_a_sweep_and_a_calibration_are_plotted(wagner):
+    config = wagner.root / "config" / "small.toml"
+    sweep = wagner("plan", config, "--sweep", "plan.list_bits=14,16,60", "--csv").stdout
+    measured = "[measured]\npacket_bytes = [4096, 65536]\ndisk_read_bytes_per_second = [1e7, 2e8]\n"
+    for name, content in [("sweep", "\ufeff" + sweep.replace("\n", "\r\n")), ("site", measured)]:
+        assert cli.plot([str(wagner.write(f"{name}.txt", content))]) == 0
+        assert (wagner.directory / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+    [times, *_] = figure_of(sweep.encode()).axes[0].lines
+    assert times.get_ydata()[0] == float(sweep.splitlines()[1].split(",")[2])

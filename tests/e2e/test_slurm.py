@@ -8,11 +8,23 @@ import tempfile
 import time
 from pathlib import Path
 
+import h5py
 import pytest
 
 LOCAL_CLUSTER = Path(__file__).resolve().parents[2] / "jobs" / "local-cluster"
 ENDLESS = '[problem]\nkind = "collision"\nhash = "sha256"\nbits = 72\n'
 AWKWARD = "a b'c\"d $(touch marker) %j;*"
+# Ten solutions take about a hundred rounds.
+ON_DISK = """
+[problem]
+kind = "fsb"
+n = 24576
+w = 24
+r = 156
+[plan]
+list_bits = 18
+place = "disk"
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -134,3 +146,35 @@ def test_what_sbatch_refuses_is_passed_on(wagner):
     write_site(wagner, partition="absent")
     wagner.write("problem.toml", ENDLESS)
     assert "partition" in wagner("submit", "problem.toml", "--site", "site.toml", status=2).stderr
+
+
+def test_a_job_on_two_nodes_is_signalled_requeued_and_ends_with_a_verified_collision(wagner):
+    # The scratch space has another name in each start of the job, as if it had been wiped.
+    write_site(
+        wagner,
+        setup=["export START=start${SLURM_RESTART_COUNT:-0}"],
+        scratch=f"{AWKWARD}/{{env:START}}/{{rank}}",
+        keep_lists="copy",
+    )
+    wagner.write("problem.toml", ON_DISK)
+    job = submit(wagner, "problem.toml", "--seed", 1, "--solutions", 10)
+    wait_for(wagner, lambda status: status["rounds_done"] > 0)
+    slurm("scancel", "--batch", "--signal=USR1", job)
+    waiting = wait_for(
+        wagner, lambda status: "BeginTime" in str(status["slurm"]) or not status["slurm"]["queue"]
+    )
+    assert waiting["state"] == "queued", log_of(wagner)
+    assert len(list((wagner.directory / "run").rglob("*.store"))) == 2
+    assert not list((wagner.directory / AWKWARD).rglob("*.store"))
+
+    slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
+    status = wait_until_gone(wagner, job)
+    assert (status["state"], status["slurm"]["jobs_begun"]) == ("solved", 2), log_of(wagner)
+    assert "Restored the stores" in log_of(wagner) and "warning" not in log_of(wagner)
+    assert not list(wagner.directory.rglob("*.store"))
+    assert "collision" in wagner("verify", "run").stdout
+    with h5py.File(wagner.directory / "run" / "run.h5") as record:
+        starts = json.loads(record["starts"][()])
+        rounds = record["steps"]["round"][record["steps"]["start"] == 1]
+    assert [len(start["ranks"]) for start in starts] == [2, 2]
+    assert rounds.max() >= waiting["rounds_done"] > 0

@@ -31,5 +31,5 @@ try_installation() {
 try_package() {
   cmake -S "$root/tests/install/consumer" -B consumer -G Ninja -DCMAKE_PREFIX_PATH="$1"
   cmake --build consumer
-  consumer/consumer "$1/share/wagner/config/small.toml"
+  consumer/consumer
 }
