@@ -27,7 +27,8 @@ class ListTotals:
 
     name: str
     builds: int
-    entries: float | None  # of a typical build; None if each may be the rest of a stopped one
+    # Of a typical build. None for the root, and if each build may be the rest of a stopped one.
+    entries: float | None
     # Means over the ranks.
     seconds: float
     disk_wait_seconds: float
@@ -103,7 +104,7 @@ def _totals(
     firsts = np.flatnonzero(rows["rank"] == 0)
     repeats = rows["repeats"][firsts]
     entries = np.add.reduceat(rows["entries_out"], firsts)
-    is_whole = ~np.isin(rows["start_seconds"][firsts], resumed_at)
+    is_whole = ~np.isin(rows["start_seconds"][firsts], resumed_at) & (name != "root")
     ranks = ranks_by_start[rows["start"]]
     parts = np.add.reduceat(rows["parts"], firsts)
     mean_part = np.repeat(entries / np.maximum(parts, 1), ranks[firsts])

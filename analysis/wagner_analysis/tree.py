@@ -35,7 +35,9 @@ def _box(record: Record, entry: PlannedList, others: int, x: float, y: float) ->
     place = entry["place"] if is_stored else "unstored"
     lines = [
         f"predicted {count(entry['entries'])}",
-        f"actual {count(totals.entries)}" if totals else "not counted",
+        f"actual {count(totals.entries)}"
+        if totals and totals.entries is not None
+        else "not counted",
         f"{size(entry['bytes'])} {'in RAM' if place == 'ram' else 'on disk'}"
         if is_stored
         else "never stored",

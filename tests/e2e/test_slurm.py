@@ -68,7 +68,7 @@ def wait_for(wagner, condition, run="run"):
     deadline = time.monotonic() + 180
     while not condition(status := wagner.json("status", run)):
         assert time.monotonic() < deadline, f"{status}\n{log_of(wagner, run)}"
-        time.sleep(0.05)
+        time.sleep(0.2)
     return status
 
 
