@@ -122,7 +122,7 @@ std::string describe_run(const std::filesystem::path& directory, const QueueView
   if (queue.was_submitted) line("Slurm", describe_queue(queue));
   if (const slurm::Usage usage = slurm::read_usage(directory); usage.jobs > 0) {
     line("Used",
-         fmt::format("{:.3g}{} core-hours in {} job(s)", usage.core_hours,
+         fmt::format("{:.2f}{} core-hours in {} job(s)", usage.core_hours,
                      usage.max_core_hours ? fmt::format(" of {:g}", *usage.max_core_hours) : "",
                      usage.jobs));
   }

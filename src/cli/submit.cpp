@@ -1,3 +1,4 @@
+#include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -87,7 +88,10 @@ slurm::Job run_job(const SubmitRequest& request, const Site& site,
         *request.max_core_hours / static_cast<double>(request.array_size.value_or(1));
   }
   const auto price = [&](const Site& part) {
-    return slurm::Cost::of(kind.price(config, part).figures);
+    slurm::Cost cost = slurm::Cost::of(kind.price(config, part).figures);
+    // The price is that of one solution, so a search for more gets all the time and memory.
+    if (request.solutions.value_or("1") != "1") cost.p95_seconds = cost.memory_bytes = INFINITY;
+    return cost;
   };
   job.allocation = slurm::allocate_run(site, settings, price, job.max_core_hours);
 
@@ -116,8 +120,8 @@ std::string describe_job(const slurm::Job& job) {
       format_bytes(asked.memory_mebibytes * MiB), format_seconds(60 * asked.minutes));
   if (const double seconds = asked.cost.expected_seconds; seconds > 0) {
     text +=
-        fmt::format("\nPredicted for one run: {}, or {:.3g} core-hours.", format_seconds(seconds),
-                    seconds * static_cast<double>(asked.cores()) / 3600);
+        fmt::format("\nPredicted for one solution: {}, or {} core-hours.", format_seconds(seconds),
+                    format_count(seconds * static_cast<double>(asked.cores()) / 3600));
   }
   for (const auto& warning : asked.warnings) text += "\nwarning: " + warning;
   return text;
