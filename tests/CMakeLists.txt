@@ -7,3 +7,4 @@ target_compile_definitions(wagner_test_support INTERFACE WAGNER_SOURCE_DIR="${PR
 target_link_libraries(wagner_test_support INTERFACE GTest::gtest_main rapidcheck)
 
 wagner_add_folders(tests/*)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/subset-sum subset-sum)

@@ -115,6 +115,7 @@ class Attack {
     };
     setup.step_done = [this, &forecast](StepRecord step) {
       forecast.step_done(step);
+      uncounted_bytes_sent_ += step.bytes_sent;
       step.start_seconds = run_.seconds() - step.seconds;
       run_.record_step(step);
     };
@@ -150,18 +151,20 @@ class Attack {
     checkpoint();
     if (state_.is_finished) world_.together([this] { engine_->discard_store(); });
     engine_.reset();
+    round_seconds_ = forecast.round_seconds();
     return state_.is_finished;
   }
 
   void checkpoint() {
     const Stopwatch saving;
-    if (engine_ && uses_store()) {
+    if (engine_) {
       const fs::Usage usage = engine_->store_usage();
       std::array sums{usage.bytes_written - std::exchange(counted_bytes_, usage.bytes_written),
-                      usage.peak_bytes};
+                      usage.peak_bytes, std::exchange(uncounted_bytes_sent_, 0)};
       world_.sum(sums);
       state_.store_bytes_written += sums[0];
       state_.peak_store_bytes = std::max(state_.peak_store_bytes, sums[1]);
+      state_.network_bytes_sent += sums[2];
     }
     run_.save_checkpoint(state_.json());
     pause_seconds_ = std::max(checkpoint_pause_seconds, checkpoint_pause_factor * saving.seconds());
@@ -194,7 +197,7 @@ class Attack {
     const bool is_exhaustive =
         problem_.obstacle() ||
         is_complete(priced_.plan, working_shape(problem_.shape(), priced_.plan.linearized));
-    return {outcome, std::move(state_), std::move(priced_.plan), is_exhaustive};
+    return {outcome, std::move(state_), std::move(priced_.plan), is_exhaustive, round_seconds_};
   }
 
   Run& run_;
@@ -207,7 +210,9 @@ class Attack {
   Site site_;
   PricedPlan priced_;
   std::unique_ptr<Engine> engine_;
-  uint64_t counted_bytes_ = 0;
+  uint64_t counted_bytes_ = 0;  // of those written to the store
+  uint64_t uncounted_bytes_sent_ = 0;
+  std::optional<double> round_seconds_;
   double pause_seconds_ = checkpoint_pause_seconds;
   Stopwatch since_checkpoint_, since_progress_;
 };

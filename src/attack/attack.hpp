@@ -12,7 +12,7 @@ namespace wagner {
 struct AttackRequest {
   Table problem;  // as it is stored, and compared on a resume
   Table pins;
-  StoreRequest store;
+  StoreChoice store;
   // Unset for what a resumed run asked, or else one solution.
   std::optional<Wanted> wanted;
   // Its speeds serve the planner. The budgets are those of the run.
@@ -25,6 +25,7 @@ struct AttackResult {
   AttackState state;
   Plan plan;
   bool was_exhaustive = false;
+  std::optional<double> round_seconds;
 };
 
 // Collective. The run has ended when this returns.

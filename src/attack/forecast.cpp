@@ -27,10 +27,24 @@ const Forecast::Predicted& Forecast::predicted(const std::string& list) const {
 }
 
 void Forecast::step_done(const StepRecord& step) {
-  // A root may stop early, and a recovery's steps may be cut short or shrunk.
-  if (is_recovering() || step.list == root_) return;
+  // A recovery's steps may be cut short or shrunk, and a root may stop early.
+  if (is_recovering()) return;
+  Predicted& own = search_.at(step.list);
+  own.measured_seconds += step.seconds;
+  ++own.times_run;
+  if (step.list == root_) return;
   predicted_seconds_ += predicted(step.list).seconds;
   measured_seconds_ += step.seconds;
+}
+
+std::optional<double> Forecast::round_seconds() const {
+  double seconds = 0;
+  for (const auto& [list, step] : search_) {
+    if (step.is_setup) continue;
+    if (step.times_run == 0) return std::nullopt;
+    seconds += step.measured_seconds / step.times_run;
+  }
+  return seconds;
 }
 
 ProgressState Forecast::during(const std::string& list, double fraction, double rate) const {

@@ -17,12 +17,16 @@ class Forecast {
   ProgressState during(const std::string& list, double fraction, double rate) const;
   void step_done(const StepRecord& step);
   bool is_recovering() const;
+  // The mean time of a round since this start, once each of its steps has run.
+  std::optional<double> round_seconds() const;
 
  private:
   struct Predicted {
     double seconds = 0;
     double before = 0;  // the earlier steps of the first round, or of the recovery
     bool is_setup = false;
+    double measured_seconds = 0;
+    int times_run = 0;
   };
   const Predicted& predicted(const std::string& list) const;
 

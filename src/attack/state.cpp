@@ -42,6 +42,7 @@ Json AttackState::json() const {
              {"finished", is_finished},
              {"store_bytes_written", store_bytes_written},
              {"peak_store_bytes", peak_store_bytes},
+             {"network_bytes_sent", network_bytes_sent},
              {"walks", walks}};
   for (const char* key : {"solutions", "lists", "open_matches", "first_half"})
     state[key] = Json::array();
@@ -72,6 +73,7 @@ AttackState AttackState::from_json(const Json& stored) {
   state.is_finished = stored.at("finished");
   state.store_bytes_written = stored.at("store_bytes_written");
   state.peak_store_bytes = stored.at("peak_store_bytes");
+  state.network_bytes_sent = stored.at("network_bytes_sent");
   state.walks = stored.at("walks");
   for (const Json& row : stored.at("solutions"))
     state.add(Solution{row.at("positions"), row.at("instance")});

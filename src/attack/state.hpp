@@ -25,6 +25,7 @@ struct AttackState {
   std::map<std::pair<uint64_t, int>, ListSummary> lists;
   uint64_t store_bytes_written = 0;
   uint64_t peak_store_bytes = 0;
+  uint64_t network_bytes_sent = 0;
 
   // Matches of this round whose positions are still to be recovered, and the first one's left half.
   std::vector<OpenMatch> open_matches;

@@ -88,7 +88,7 @@ Target examine(const files::path& path, const World& world, const std::string& r
 
 }  // namespace
 
-StorePlace find_store_place(const World& world, const StoreRequest& request,
+StorePlace find_store_place(const World& world, const StoreChoice& request,
                             const files::path& fallback, const std::string& run_id,
                             bool is_resume) {
   std::vector<Target> targets;

@@ -10,7 +10,7 @@
 
 namespace wagner {
 
-struct StoreRequest {
+struct StoreChoice {
   std::vector<std::string> paths;          // several are striped over
   std::optional<uint64_t> capacity_bytes;  // all ranks together
 };
@@ -23,7 +23,7 @@ struct StorePlace {
 
 // Collective, and changes nothing. Without a path the store is in `fallback`. A new run leaves
 // half of the free space alone, unless a capacity is given.
-StorePlace find_store_place(const World& world, const StoreRequest& request,
+StorePlace find_store_place(const World& world, const StoreChoice& request,
                             const std::filesystem::path& fallback, const std::string& run_id,
                             bool is_resume);
 

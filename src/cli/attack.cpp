@@ -22,7 +22,7 @@ struct AttackArguments {
   std::string config;
   std::vector<std::string> overrides;
   std::optional<std::string> site;
-  StoreRequest store;
+  StoreChoice store;
   std::optional<Wanted> wanted;
   RunOptions run;
   bool json = false;
@@ -38,6 +38,8 @@ Json attack_json(const Run& run, const Problem& problem, const AttackResult& res
               {"rounds", state.round},
               {"store_bytes_written", state.store_bytes_written},
               {"peak_store_bytes", state.peak_store_bytes},
+              {"network_bytes_sent", state.network_bytes_sent},
+              {"round_seconds", result.round_seconds ? Json(*result.round_seconds) : Json()},
               {"solutions", Json::array()},
               {"lists", Json::array()}};
   for (const Solution& solution : state.solutions) {

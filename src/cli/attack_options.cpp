@@ -5,7 +5,7 @@
 
 namespace wagner::cli {
 
-void declare_store_options(Command& command, StoreRequest& store) {
+void declare_store_options(Command& command, StoreChoice& store) {
   command
       .texts(
           "--store", "PATH", store.paths,

@@ -7,7 +7,7 @@
 namespace wagner::cli {
 
 // --store and --capacity
-void declare_store_options(Command& command, StoreRequest& store);
+void declare_store_options(Command& command, StoreChoice& store);
 // --solutions
 void declare_solutions_option(Command& command, std::optional<Wanted>& wanted);
 

@@ -19,7 +19,7 @@ struct PlanArguments {
   std::vector<std::string> overrides;
   std::optional<std::string> site, save, sweep;
   std::optional<uint64_t> nodes;
-  StoreRequest store;
+  StoreChoice store;
   std::optional<Wanted> wanted;
   RunOptions resources;
   bool unlimited = false, csv = false, json = false;

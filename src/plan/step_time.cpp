@@ -84,7 +84,7 @@ class StepModel {
     }
     const double entry_words = words_of(8 * setting_.geometry[list].entry_bytes());
     ns_ += (outer + power_of_two(inner)) * (choice_ns + 2 * entry_words * rates_.word_ns) +
-           (probes + visited) * 0.3 * rates_.merge_ns +
+           (probes + visited) * 0.75 * rates_.merge_ns +
            setting_.entries[list] * 2 * entry_words * rates_.word_ns;
     time_.operations += std::max(probes, visited);
   }
@@ -144,7 +144,7 @@ class StepModel {
         (list == plan_.root() ? 2 : 2 * words_of(setting_.geometry[list].position_bits));
     // A table has about as many chains as entries, so a longer key leaves pairs to turn down.
     const Amount visited = std::max(pairs, setting_.entries[node.left] / 2);
-    ns_ += (inputs + visited) * 0.4 * rates_.merge_ns + pairs * words * rates_.word_ns;
+    ns_ += (inputs + visited) * rates_.merge_ns + pairs * words * rates_.word_ns;
   }
 
   double filter_chance(size_t groups) const {

@@ -1,0 +1,7 @@
+find_path(IPS4O_INCLUDE_DIR ips4o.hpp PATH_SUFFIXES ips4o)
+pkg_check_modules(hwy_contrib IMPORTED_TARGET libhwy-contrib)
+if(IPS4O_INCLUDE_DIR AND hwy_contrib_FOUND)
+  add_executable(bench_sort sort.main.cpp)
+  target_include_directories(bench_sort SYSTEM PRIVATE ${IPS4O_INCLUDE_DIR})
+  target_link_libraries(bench_sort PRIVATE wagner_engine PkgConfig::hwy_contrib atomic)
+endif()

@@ -1,0 +1,1 @@
+wagner_test(engine wagner_engine)

@@ -1,0 +1,1 @@
+wagner_test(plan wagner_plan)

@@ -1,0 +1,1 @@
+wagner_test(problems wagner_problems PkgConfig::gmpxx)
