@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "run/stop.hpp"
@@ -140,9 +141,10 @@ Step::Step(const Context& context, int list, Workshop& workshop, RootResults& re
       join_.emplace(context, list, left, right);
     }
   });
-  const uint64_t local_tasks = (tasks_ + workshop.world.ranks() - 1) / workshop.world.ranks();
-  for (int number = 0;
-       std::cmp_less(number, std::min<uint64_t>(workshop.sizing.workers, local_tasks)); ++number) {
+  const double useful =
+      std::ceil(std::min<double>(tasks_, useful_threads(context.plan, context.geometry, list)) /
+                workshop.world.ranks());
+  for (int number = 0; number < std::min<double>(workshop.sizing.workers, useful); ++number) {
     workers_.push_back(std::make_unique<Worker>(*this, number));
   }
 }

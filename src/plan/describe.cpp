@@ -79,6 +79,15 @@ Amount checkpoint_seconds(const PricedPlan& priced) {
   return longest / cost.footprint.sizing.groups;
 }
 
+std::string linearized_text(const std::vector<int>& columns) {
+  std::map<int, int> blocks;
+  for (const int count : columns) ++blocks[count];
+  std::vector<std::string> pieces;
+  for (const auto& [count, times] : blocks)
+    pieces.push_back(fmt::format("{} columns in {} block{}", count, times, times == 1 ? "" : "s"));
+  return fmt::format("{}", fmt::join(pieces, ", "));
+}
+
 bool is_shown(const Setting& setting, int list) {
   return setting.plan.lists.size() <= max_table_rows || list == 0 ||
          setting.geometry[list].level != setting.geometry[list - 1].level;
@@ -231,9 +240,9 @@ std::string plan_report(const PricedPlan& priced, const Shape& shape, const Site
   std::string text = plan_summary(priced, shape) + "\n";
   if (working.filter) {
     text += fmt::format(
-        "Columns in each linearized block: {}. {} match bits are left, and 1 match in 2^{:.1f} is "
+        "Linearized: {}.\n{} match bits are left, and 1 match in 2^{:.1f} is "
         "a solution.\n",
-        fmt::join(plan.linearized, " "), working.filter->match_bits, -working.filter->log2_chance);
+        linearized_text(plan.linearized), working.filter->match_bits, -working.filter->log2_chance);
   }
   text += "\n" + tree_table(setting) + "\n" + step_table(setting, cost) + "\n";
   const auto add = [&](const char* label, const std::string& value) {

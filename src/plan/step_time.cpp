@@ -19,6 +19,8 @@ constexpr double candidate_words = 300;
 // One pass of the sort splits on this many bits, down to buckets of 2^12 entries.
 constexpr double sort_pass_bits = 11;
 constexpr double bucket_log2 = 12;
+// A thread is worth starting for this many entries.
+constexpr double thread_log2 = 15;
 
 double words_of(int bits) {
   return std::ceil(bits / 64.0);
@@ -48,7 +50,8 @@ class StepModel {
 
     const Site& site = setting_.site;
     const auto nodes = static_cast<Amount>(site.nodes);
-    const Amount cores = std::min<Amount>(tasks, site.all_ranks() * workers);
+    const Amount cores = std::min<Amount>({tasks, useful_threads(plan_, setting_.geometry, list),
+                                           static_cast<Amount>(site.all_ranks() * workers)});
     const Amount cpu = (ns_ + tasks * part_ns) / cores * 1e-9;
     const Amount disk = time_.disk_bytes / (nodes * site.disk_bytes_per_second);
     const Amount network = time_.network_bytes / (nodes * site.network_bytes_per_second);
@@ -213,6 +216,16 @@ Amount Setting::trail_bytes(int list) const {
 
 StepTime time_step(const Setting& setting, int list, int workers, bool is_repeat) {
   return StepModel(setting, is_repeat).time(list, workers);
+}
+
+double useful_threads(const Plan& plan, const Geometry& geometry, int list) {
+  const List& node = plan.lists[list];
+  const double inputs =
+      node.is_leaf()
+          ? log2_choices(node) - (has_inner_table(node) ? log2_size(node.slots.back()) : 0)
+          : std::max(geometry[node.left].log2_entries, geometry[node.right].log2_entries);
+  return std::exp2(
+      std::clamp(std::max(inputs, geometry[list].log2_entries) - thread_log2, 0.0, 60.0));
 }
 
 int lead_bits(double log2_class_entries, const Filter& filter) {

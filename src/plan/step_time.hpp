@@ -50,6 +50,9 @@ struct Setting {
 // `workers` threads of each rank share the step. A repeated step finds its kept inputs sorted.
 StepTime time_step(const Setting& setting, int list, int workers, bool is_repeat);
 
+// More threads than this would spend longer meeting than working on the step.
+double useful_threads(const Plan& plan, const Geometry& geometry, int list);
+
 // The class search puts about this many entries in one tile, and tests a query against them all.
 constexpr int tile_entries = 256;
 // A class is split on this many bits of the filter's first group.

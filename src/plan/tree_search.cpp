@@ -150,7 +150,9 @@ class TreeSearch {
     Odds odds;
     const Amount seconds = reference_seconds(*plan, shape, wanted_, odds);
     const Amount penalty =
-        is_complete(*plan, shape) ? 1 : (1 + exhaustion_penalty * (1 - odds.chance)) / odds.chance;
+        is_complete(*plan, shape)
+            ? 1
+            : (1 + exhaustion_penalty * (1 - odds.chance)) / std::pow(odds.chance, 3);
     if (!best_ || seconds * penalty < best_->score) {
       best_ = {std::move(*plan), choice.list_bits, penalty, seconds * penalty};
     }

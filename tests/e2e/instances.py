@@ -1,9 +1,9 @@
 """Small problems that several test files attack."""
 
 METHODS = {
-    "wagner": ("--set", "problem.r=76", "--set", "plan.list_bits=13"),
-    "two-phase": ("--set", "problem.r=76", "--set", "plan.list_bits=13"),
-    "pollard": ("--set", "problem.r=72", "--set", "plan.list_bits=12"),
+    "wagner": ("--set", "problem.r=88", "--set", "plan.list_bits=16"),
+    "two-phase": ("--set", "problem.r=88", "--set", "plan.list_bits=16"),
+    "pollard": ("--set", "problem.r=70", "--set", "plan.list_bits=14"),
     "linearized": ("--set", "problem.r=140", "--set", "plan.list_bits=16"),
 }
 ON_DISK = ("--set", "plan.place=disk")

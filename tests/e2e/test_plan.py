@@ -54,7 +54,7 @@ def test_fsb512_is_priced_in_logarithms(wagner):
 
 @pytest.mark.parametrize(
     ("method", "rows", "list_bits"),
-    [("wagner", 70, 10), ("two-phase", 70, 10), ("pollard", 60, 10), ("linearized", 128, 12)],
+    [("wagner", 76, 12), ("two-phase", 76, 12), ("pollard", 54, 9), ("linearized", 128, 12)],
 )
 def test_the_mean_number_of_runs_is_as_predicted(wagner, method, rows, list_bits):
     keys = sets(problem_r=rows, plan_method=method, plan_list_bits=list_bits)

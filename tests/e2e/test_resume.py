@@ -12,9 +12,9 @@ from test_store import attached, mounted
 
 KILLS = int(os.environ.get("WAGNER_KILLS", "24"))
 PLANS = {
-    "wagner": sets(problem_r=94, plan_list_bits=17),
-    "two-phase": sets(problem_r=94, plan_list_bits=17),
-    "pollard": sets(problem_r=78, plan_list_bits=14),
+    "wagner": sets(problem_r=96, plan_list_bits=17),
+    "two-phase": sets(problem_r=96, plan_list_bits=17),
+    "pollard": sets(problem_r=78, plan_list_bits=16),
     "linearized": sets(problem_r=157, plan_list_bits=19),
 }
 
@@ -136,7 +136,7 @@ def test_a_resume_that_asks_for_something_else_changes_nothing(wagner):
 
     before = content()
     for changed, ranks, difference in (
-        (sets(problem_r=95), None, "problem.r is 94"),
+        (sets(problem_r=95), None, "problem.r is 96"),
         (sets(plan_list_bits=18), None, "plan.list_bits is 17"),
         (sets(plan_method="wagner"), None, "plan.method"),
         (("--seed", 5), None, "seed is 4"),
