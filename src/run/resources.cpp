@@ -121,7 +121,8 @@ int usable_numa_domains() {
 Resources find_resources(const World& world, const RunOptions& options) {
   Resources resources;
   const auto allocated_cores = static_cast<int>(environment_number("SLURM_CPUS_PER_TASK"));
-  int share = std::max(1, usable_cores() / ranks_sharing_cores(world));
+  const int neighbours = ranks_sharing_cores(world);
+  int share = std::max(1, usable_cores() / neighbours);
   if (allocated_cores > 0) share = std::min(share, allocated_cores);
   resources.threads = static_cast<int>(world.min(options.threads.value_or(share)));
 
@@ -132,6 +133,13 @@ Resources find_resources(const World& world, const RunOptions& options) {
         "a rank with {} threads is bound to one core; launch with mpiexec --bind-to none, or srun "
         "--cpus-per-task={}",
         wanted_cores, wanted_cores));
+  }
+
+  const uint64_t domains = allocated_cores > 0 && neighbours == 1 ? usable_numa_domains() : 1;
+  if (const uint64_t most = world.max(domains); most > 1) {
+    resources.warnings.push_back(fmt::format(
+        "a rank spans {0} NUMA domains; {0} times the site's `ranks` would keep its memory local",
+        most));
   }
 
   const uint64_t wanted = options.memory_bytes.value_or(default_memory_bytes());

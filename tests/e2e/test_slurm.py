@@ -13,6 +13,7 @@ import pytest
 
 LOCAL_CLUSTER = Path(__file__).resolve().parents[2] / "jobs" / "local-cluster"
 ENDLESS = '[problem]\nkind = "collision"\nhash = "sha256"\nbits = 72\n'
+OPEN_MPI_ON_LOOPBACK = "export OMPI_MCA_btl_tcp_if_include=lo PRTE_MCA_if_include=lo"
 AWKWARD = "a b'c\"d $(touch marker) %j;*"
 # Ten solutions take about a hundred rounds.
 ON_DISK = """
@@ -47,8 +48,9 @@ def slurm(*command):
 
 def write_site(wagner, nodes=2, memory="300MiB", **slurm_table):
     if "Open MPI" in wagner("--version").stdout:
-        # Debian's Slurm and another distributor's Open MPI may have different PMIx.
+        # Slurm's PMIx plug-in needs a library that the cluster's packages do not bring.
         slurm_table.setdefault("launcher", "mpiexec --bind-to none")
+        slurm_table["setup"] = [OPEN_MPI_ON_LOOPBACK, *slurm_table.get("setup", [])]
     keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in slurm_table.items())
     hardware = f'nodes = {nodes}\ncores = 1\nmemory = "{memory}"\ndisk = "1GiB"\n'
     wagner.write("site.toml", f"[site]\n{hardware}[slurm]\n{keys}")
@@ -178,3 +180,11 @@ def test_a_job_on_two_nodes_is_signalled_requeued_and_ends_with_a_verified_colli
         rounds = record["steps"]["round"][record["steps"]["start"] == 1]
     assert [len(start["ranks"]) for start in starts] == [2, 2]
     assert rounds.max() >= waiting["rounds_done"] > 0
+
+
+def test_a_calibration_job_writes_a_site_file_that_can_be_submitted_to(wagner):
+    write_site(wagner, nodes=1, wall_limit="7m")
+    assert wait_until_gone(wagner, submit(wagner, "--calibrate"))["state"] == "calibrated"
+    config = wagner.root / "config" / "small.toml"
+    script = wagner("submit", config, "--site", "run/site.toml", "--dry-run").stdout
+    assert "--time=00:07:00" in script
