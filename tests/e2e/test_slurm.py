@@ -99,7 +99,7 @@ def test_cancel_ends_a_running_job_and_nothing_requeues_it(wagner):
 
 def test_the_first_success_of_an_array_cancels_the_others(wagner):
     # Task 0 never gets to its ranks, and task 2 never leaves the queue.
-    hold = "if ((SLURM_ARRAY_TASK_ID == 0)); then sleep 600 & wait; fi"
+    hold = "if ((SLURM_ARRAY_TASK_ID == 0)); then exec sleep 600; fi"
     write_site(wagner, nodes=1, setup=[hold], sbatch_flags=["--array=0-2%2"])
     wagner.write("problem.toml", ENDLESS.replace("72", "32"))
     job = submit(wagner, "problem.toml", "--array", 3, "--seed", 40, run="back\\slash")
