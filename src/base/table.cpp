@@ -58,6 +58,9 @@ const Json& Table::at(const std::string& key) const {
 }
 
 std::string Table::text(const std::string& key) const {
+  // Hex such as 1234 or 1e10 looks like a number when it comes without quotes.
+  const auto typed = origin_->typed.find(prefix_ + key);
+  if (at(key).is_number() && typed != origin_->typed.end()) return typed->second;
   if (!at(key).is_string()) refuse_key(key, "must be text in quotes, not " + shown(at(key)));
   return at(key).get<std::string>();
 }

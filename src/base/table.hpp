@@ -17,6 +17,7 @@ struct Origin {
   std::string name;
   std::filesystem::path directory;
   std::map<std::string, std::string> places;  // "plan.method" -> "a.toml:7" or "--set"
+  std::map<std::string, std::string> typed;   // the values of --set, as they were written
 };
 
 class Table {

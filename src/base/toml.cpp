@@ -78,7 +78,8 @@ void apply_override(const std::string& assignment, Json& content, Origin& origin
     path += (path.empty() ? "" : ".") + std::string(word);
     origin.places.emplace(path, "--set");
   }
-  *node = override_value(std::string(trim(std::string_view(assignment).substr(equals + 1))));
+  origin.typed[name] = trim(std::string_view(assignment).substr(equals + 1));
+  *node = override_value(origin.typed[name]);
   origin.places[name] = "--set";
 }
 

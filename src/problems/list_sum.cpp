@@ -8,8 +8,14 @@
 #include <numbers>
 #include <numeric>
 
+#include "problems/thinned_list.hpp"
+
 namespace wagner {
 namespace {
+
+// Looking for repeats costs a few megabytes and milliseconds at most.
+constexpr size_t most_thinned_entries = 1 << 15;
+constexpr size_t thinned_words = 1 << 18;
 
 double to_double(const Wide& value) {
   const int dropped = std::max(0, value.bit_width() - 64);
@@ -20,7 +26,9 @@ double to_double(const Wide& value) {
 class ListSumProblem : public Problem {
  public:
   explicit ListSumProblem(ListSum sum) : sum_(std::move(sum)) {
-    for (const auto& list : sum_.lists) shape_.blocks.push_back({list->size(), 1});
+    if (sum_.thins_repeats) thin_lists();
+    for (size_t list = 0; list < sum_.lists.size(); ++list)
+      shape_.blocks.push_back({searched(list).size(), 1});
     shape_.bits = sum_.bits;
     shape_.group = sum_.group;
     shape_.distinct = sum_.distinct;
@@ -47,7 +55,7 @@ class ListSumProblem : public Problem {
 
   void values(uint64_t /*instance*/, size_t block, std::span<const uint64_t> indices,
               uint64_t* words) const override {
-    sum_.lists[block]->values(indices, words);
+    searched(block).values(indices, words);
     const size_t narrow = words_for(sum_.bits);
     if (narrow == words_for(shape_.bits)) return;
     // The room for carries takes one more word.
@@ -68,7 +76,12 @@ class ListSumProblem : public Problem {
   std::optional<Solution> solution_of(uint64_t /*instance*/,
                                       std::span<const Pick> picks) const override {
     std::optional<Solution> solution = Problem::solution_of(0, picks);
-    if (!solution || !sum_.distinct) return solution;
+    if (!solution) return solution;
+    for (size_t list = 0; list < thinned_.size(); ++list) {
+      if (thinned_[list])
+        solution->positions[list] = thinned_[list]->origin(solution->positions[list]);
+    }
+    if (!sum_.distinct) return solution;
     std::ranges::sort(solution->positions);
     if (std::ranges::adjacent_find(solution->positions) != solution->positions.end())
       return std::nullopt;
@@ -107,6 +120,24 @@ class ListSumProblem : public Problem {
   }
 
  private:
+  void thin_lists() {
+    const size_t count = sum_.lists.size();
+    const size_t words = words_for(sum_.bits);
+    for (size_t list = 0; list < count; ++list) {
+      if (list > 0 && sum_.lists[list] == sum_.lists[0]) {
+        thinned_.push_back(thinned_[0]);
+      } else {
+        thinned_.push_back(
+            ThinnedList::of(*sum_.lists[list], words, sum_.distinct ? count : 1,
+                            std::min(most_thinned_entries, thinned_words / count / words)));
+      }
+    }
+  }
+
+  const ValueList& searched(size_t list) const {
+    return thinned_.empty() || !thinned_[list] ? *sum_.lists[list] : *thinned_[list];
+  }
+
   Wide entry(size_t list, uint64_t position) const {
     Wide value;
     sum_.lists[list]->values({&position, 1}, value.words.data());
@@ -141,6 +172,7 @@ class ListSumProblem : public Problem {
 
   ListSum sum_;
   Shape shape_;
+  std::vector<std::shared_ptr<const ThinnedList>> thinned_;
   std::vector<size_t> multiples_;
 };
 

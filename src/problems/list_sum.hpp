@@ -15,6 +15,7 @@ struct ListSum {
   Wide target;
   std::vector<std::shared_ptr<const ValueList>> lists;
   bool distinct = false;  // all lists are one, and the entries must differ
+  bool thins_repeats = false;
   std::vector<InputFile> inputs;
   uint64_t memory_bytes = 0;
 };

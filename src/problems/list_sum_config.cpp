@@ -67,6 +67,7 @@ void add_files(const Table& table, const ReadOptions& options, ListSum& sum, Jso
     table.refuse_key("distinct", "needs one list; name one file, and give k");
   }
   sum.lists.resize(count, sum.lists[0]);
+  sum.thins_repeats = options.purpose == Purpose::solve || options.purpose == Purpose::price;
   FileFormat::write(table, stated);
 }
 

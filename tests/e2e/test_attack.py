@@ -24,7 +24,7 @@ def attack(wagner, *arguments, **options):
 def peak_resident_bytes(wagner, *arguments, ranks):
     """Of all ranks together, each at its own peak."""
     measure = (
-        "import resource, subprocess, sys; status = subprocess.run(sys.argv[1:]).returncode; "
+        "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:], close_fds=False); "
         "print('peak', resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
     )
     command = wagner.command(*arguments, ranks=ranks)
@@ -128,7 +128,7 @@ def test_a_terminal_gets_a_bar_that_rewrites_itself(wagner):
         (sets(plan_list_bits=200), r"list_bits = \d+ would work"),
         (("--memory", "1MiB"), r"the smallest plan needs .* Give --memory \d+MiB"),
         (sets(problem_variant=160), "predicted to take"),
-        (sets(plan_representation='["value", "positions"]'), "allow no plan"),
+        (sets(plan_representation="references"), "allow no plan"),
         (("--store", "{nothing}"), "is not known"),
     ],
 )

@@ -47,7 +47,7 @@ def test_xor_and_sum_agree_with_exhaustive_search(wagner, seed):
         for indices in itertools.product(*(range(len(values)) for values in lists))
         if total(map(operator.getitem, lists, indices)) == target
     ]
-    plan = {"list_bits": 2} if seed % 2 and max(map(len, lists)) > 3 else {}
+    plan = {"list_bits": 2} if seed % 2 and max(map(len, lists)) > 3 and modulus > 100 else {}
     config = configure(
         wagner, plan=plan, **keys, lists=write_lists(wagner, lists), target=f"{target:x}"
     )
@@ -222,8 +222,15 @@ def test_a_million_equal_values_end_promptly(wagner, count, last):
     wagner.write("same.txt", "abcdef0123\n" * 1000000)
     wagner.write("last.txt", f"{last}\n" * 1000000)
     config = configure(wagner, kind="xor", bits=40, lists=["same.txt"] * (count - 1) + ["last.txt"])
-    done = wagner("attack", config, "--memory", "256MiB", status=None, timeout=60)
-    assert done.returncode in (0, 1) or "too skewed" in done.stderr
+    wagner("attack", config, "--memory", "256MiB", status=0 if last.startswith("a") else 1)
+
+
+def test_lists_too_skewed_to_join_are_refused_by_name(wagner):
+    draw = random.Random(1)
+    low = [draw.getrandbits(30) << 30 for _ in range(300000)]
+    config = configure(wagner, kind="xor", bits=60, lists=write_lists(wagner, [low] * 4), plan={"lists": 4})
+    done = wagner("attack", config, "--memory", "256MiB", status=2)
+    assert re.search(r"too skewed: the step that builds L", done.stderr)
 
 
 @pytest.mark.parametrize("name", ["xor", "xor-generated", "sum", "matrix", "equihash", "small"])
