@@ -65,6 +65,14 @@ class Attack {
 
   void require_feasible(const Pins& pins) const {
     if (uses_store()) require_same_ranks(run_);
+    const Amount storage = priced_.cost.footprint.storage_bytes;
+    if (run_.stored_config() && !place_.tightest.empty() &&
+        storage > static_cast<Amount>(place_.capacity_bytes) * world_.ranks()) {
+      fault(
+          "{}: no space left for the {} that each rank needs; make room or give another --store, "
+          "and resume",
+          place_.tightest, format_bytes(storage / world_.ranks()));
+    }
     require_fit(priced_, problem_.shape(), site_, pins, wanted_);
     if (priced_.cost.expected_seconds > hopeless_seconds && !request_.has_time_limit &&
         !run_.stored_config()) {

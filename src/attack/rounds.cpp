@@ -1,7 +1,30 @@
+#include <cmath>
+
 #include "attack/driver.hpp"
 
 namespace wagner {
 namespace {
+
+constexpr double least_judged_entries = 4096;
+// Lists are judged once, in this round, so that a short search is left to end by itself.
+constexpr uint64_t judged_round = 64;
+
+// Under most constants, lists of values that are far from uniform come out nearly empty.
+void require_plausible_sizes(const Drive& drive, const std::vector<ListSummary>& lists) {
+  if (drive.problem.shape().height > 0 || !drive.state.solutions.empty()) return;
+  const Geometry geometry = geometry_of(drive.plan, drive.problem.shape());
+  for (const ListSummary& list : lists) {
+    const double expected = std::exp2(geometry[list.list].log2_entries);
+    if (expected < least_judged_entries ||
+        static_cast<double>(list.entries) > expected / least_judged_entries)
+      continue;
+    refuse(
+        "the input is too skewed: list {} has {} entries, where uniform values give {:.0f}. Remove "
+        "repeated "
+        "values, or bits that all values share",
+        drive.plan.lists[list.list].name, list.entries, expected);
+  }
+}
 
 bool recover_open_matches(const Drive& drive, const Constants& constants) {
   AttackState& state = drive.state;
@@ -45,6 +68,7 @@ bool repeat_rounds(const Drive& drive) {
       Findings findings = drive.engine.search({drive.plan, constants, accept, drive.missing()});
       state.add(findings.lists);
       if (findings.stopped) return false;
+      if (state.round == judged_round) require_plausible_sizes(drive, findings.lists);
       for (Solution& solution : findings.solutions) {
         if (drive.missing() > 0) state.add(std::move(solution));
       }

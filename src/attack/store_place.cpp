@@ -7,45 +7,12 @@
 #include <array>
 #include <cstring>
 
-#include "base/text.hpp"
+#include "run/store_path.hpp"
 
 namespace wagner {
 namespace {
 
 namespace files = std::filesystem;
-
-std::string placeholder_value(std::string_view name, const World& world, const std::string& path) {
-  if (name == "rank") return std::to_string(world.rank());
-  if (name == "host") return world.host();
-  if (name == "job") {
-    const char* job = std::getenv("SLURM_JOB_ID");
-    return job == nullptr ? "local" : job;
-  }
-  if (!name.starts_with("env:")) {
-    refuse("--store {}: '{{{}}}' is not known; use {{rank}}, {{host}}, {{job}} or {{env:NAME}}",
-           path, excerpt(name));
-  }
-  const char* value = std::getenv(std::string(name.substr(4)).c_str());
-  if (value == nullptr || *value == '\0')
-    refuse("--store {}: {} is not set on {}; export it", path, name.substr(4), world.host());
-  return value;
-}
-
-files::path expand(const std::string& path, const World& world) {
-  std::string expanded;
-  for (size_t at = 0; at < path.size(); ++at) {
-    const size_t end = path[at] == '{' ? path.find('}', at) : std::string::npos;
-    if (end == std::string::npos) {
-      expanded += path[at];
-    } else {
-      expanded +=
-          placeholder_value(std::string_view(path).substr(at + 1, end - at - 1), world, path);
-      at = end;
-    }
-  }
-  if (expanded.empty()) refuse("--store is empty; name a directory or a device");
-  return expanded;
-}
 
 // NFS, Lustre, GPFS, BeeGFS, Ceph and SMB show every host the same space.
 bool is_shared_between_hosts(const struct statfs& volume) {
@@ -78,7 +45,7 @@ Target examine(const files::path& path, const World& world, const std::string& r
   const std::string host = is_shared_between_hosts(volume) ? "" : world.host();
   if (!S_ISDIR(status.st_mode))
     return {path, true, fmt::format("{} {}", host, files::canonical(path).string())};
-  Target target{path / fmt::format("wagner-{}-{}.store", run_id, world.rank()), false,
+  Target target{path / store_file_name(run_id, world.rank()), false,
                 fmt::format("{} {}", host,
                             host.empty() ? static_cast<uint64_t>(volume.f_blocks) : status.st_dev),
                 volume.f_bavail * static_cast<uint64_t>(volume.f_bsize)};
@@ -94,7 +61,7 @@ StorePlace find_store_place(const World& world, const StoreChoice& request,
   std::vector<Target> targets;
   world.together([&] {
     for (const std::string& path : request.paths)
-      targets.push_back(examine(expand(path, world), world, run_id));
+      targets.push_back(examine(expand_store_path(path, world), world, run_id));
     if (targets.empty()) targets.push_back(examine(fallback, world, run_id));
     if (std::ranges::any_of(targets, [&](const Target& target) {
           return target.is_formatted != targets[0].is_formatted;
@@ -127,6 +94,14 @@ StorePlace find_store_place(const World& world, const StoreChoice& request,
         refuse("{}", error.what());
       }
     });
+  }
+  const uint64_t least_room = world.min(room * targets.size());
+  if (least_room < request.capacity_bytes.value_or(UINT64_MAX) / world.ranks()) {
+    const auto paths =
+        world.all_gather(targets[0].is_formatted ? targets[0].path : targets[0].path.parent_path());
+    const uint64_t rank =
+        world.min(room * targets.size() == least_room ? world.rank() : world.ranks());
+    place.tightest = fmt::format("{} of rank {}", paths[rank], rank);
   }
   place.capacity_bytes = world.min(
       std::min(room * targets.size(), request.capacity_bytes.value_or(UINT64_MAX) / world.ranks()));

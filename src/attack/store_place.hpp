@@ -17,7 +17,8 @@ struct StoreChoice {
 
 struct StorePlace {
   fs::StoreOptions options;
-  uint64_t capacity_bytes = 0;                     // of each rank, and the same on all
+  uint64_t capacity_bytes = 0;  // of each rank, and the same on all
+  std::string tightest;         // the path whose room limits the capacity, if one does
   std::vector<std::filesystem::path> directories;  // that must exist before the store opens
 };
 

@@ -100,13 +100,14 @@ ExitStatus calibrate(const World& world, const CalibrateArguments& arguments) {
   // A step writes about as much as it reads.
   const double disk =
       2 / (1 / usual("disk_write_bytes_per_second") + 1 / usual("disk_read_bytes_per_second"));
-  Json hardware{{"name", world.host()},
-                {"nodes", site.nodes},
-                {"ranks", site.ranks},
-                {"cores", site.cores},
-                {"memory", fmt::format("{} MiB", site.memory_bytes / MiB)},
-                {"disk", fmt::format("{} MiB", site.disk_bytes / MiB)},
-                {"disk_speed", speed_text(disk)}};
+  Json hardware{
+      {"name", world.host()},
+      {"nodes", site.nodes},
+      {"ranks", site.ranks > 1 ? site.ranks : std::min(site.cores, usable_numa_domains())},
+      {"cores", site.cores},
+      {"memory", fmt::format("{} MiB", site.memory_bytes / MiB)},
+      {"disk", fmt::format("{} MiB", site.disk_bytes / MiB)},
+      {"disk_speed", speed_text(disk)}};
   if (world.ranks() > 1) hardware["network_speed"] = speed_text(usual("mpi_bytes_per_second"));
   const Json file{{"site", hardware}, {"rates", rates}, {"measured", measured}};
   if (arguments.json) {

@@ -21,6 +21,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   const bool needs_mpi = invocation.uses_all_ranks || World::was_launched();
   const World world(needs_mpi ? World::Start::with_mpi : World::Start::alone);
 
+  // MPICH takes SIGUSR1 for itself as it starts.
+  if (invocation.uses_all_ranks) wagner::catch_stop_signals();
+
   ExitStatus status = ExitStatus::done;
   std::optional<std::string> message;
   try {

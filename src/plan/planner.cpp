@@ -202,12 +202,15 @@ void require_fit(const PricedPlan& priced, const Shape& shape, const Site& site,
   const Footprint& footprint = priced.cost.footprint;
   const auto missing = shortfall(footprint, site);
   if (!missing) return;
-  const auto in_mebibytes = [](Amount bytes) { return std::ceil(bytes * 1.1 / MiB); };
+  const auto ample = [](Amount bytes) {
+    return bytes < 16 * GiB ? fmt::format("{:.0f}MiB", std::ceil(bytes * 1.1 / MiB))
+                            : fmt::format("{:.0f}GiB", std::ceil(bytes * 1.02 / GiB));
+  };
   std::string remedy = "Give";
   if (footprint.memory_bytes > site.memory_bytes)
-    remedy += fmt::format(" --memory {:.0f}MiB", in_mebibytes(footprint.memory_bytes));
+    remedy += " --memory " + ample(footprint.memory_bytes);
   if (footprint.storage_bytes > static_cast<Amount>(site.nodes) * site.disk_bytes) {
-    remedy += fmt::format(" --capacity {:.0f}MiB", in_mebibytes(footprint.storage_bytes));
+    remedy += " --capacity " + ample(footprint.storage_bytes) + " on a store with that much room";
   }
   if (footprint.memory_bytes + footprint.storage_bytes > 0x1p60)
     remedy = "Price it with `plan --unlimited`";

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/random.hpp"
+
 namespace wagner {
 
 Basis::Row Basis::reduce(Row row) const {
@@ -32,6 +34,22 @@ std::vector<Wide> Basis::complete(int bits) {
     coordinates.push_back(reduce({unit, {}}).coordinates);
   }
   return coordinates;
+}
+
+std::vector<Wide> span_first_images(Basis basis, int bits) {
+  const int rank = basis.size();
+  Basis independent;
+  std::vector<Wide> mixed;
+  for (Random random(0); independent.size() < rank;) {
+    Wide vector;
+    for (uint64_t& word : vector.words) word = random.next();
+    if (independent.add(vector.low(rank))) mixed.push_back(vector.low(rank));
+  }
+  for (int bit = rank; bit < bits; ++bit) mixed.push_back(Wide::of(1) << bit);
+  const LinearMap mix_coordinates(mixed, bits);
+  std::vector<Wide> images = basis.complete(bits);
+  for (Wide& image : images) image = mix_coordinates(image);
+  return images;
 }
 
 LinearMap::LinearMap(const std::vector<Wide>& images_of_units, int image_bits)

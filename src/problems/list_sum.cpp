@@ -8,6 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/random.hpp"
+#include "problems/linear_algebra.hpp"
 #include "problems/thinned_list.hpp"
 
 namespace wagner {
@@ -16,6 +18,7 @@ namespace {
 // Looking for repeats costs a few megabytes and milliseconds at most.
 constexpr size_t most_thinned_entries = 1 << 15;
 constexpr size_t thinned_words = 1 << 18;
+constexpr size_t rank_sample = 512;
 
 double to_double(const Wide& value) {
   const int dropped = std::max(0, value.bit_width() - 64);
@@ -35,6 +38,7 @@ class ListSumProblem : public Problem {
     shape_.value_ns = sum_.lists[0]->value_ns();
     shape_.memory_bytes = sum_.memory_bytes;
     if (sum_.modulus) order_multiples(*sum_.modulus);
+    if (sum_.may_lack_rank) put_span_first();
   }
 
   const Shape& shape() const override { return shape_; }
@@ -57,6 +61,12 @@ class ListSumProblem : public Problem {
               uint64_t* words) const override {
     searched(block).values(indices, words);
     const size_t narrow = words_for(sum_.bits);
+    for (uint64_t* value = words; map_ && value != words + indices.size() * narrow;
+         value += narrow) {
+      std::array<uint64_t, Wide::size> plain;
+      std::copy_n(value, narrow, plain.begin());
+      map_->apply(plain.data(), value);
+    }
     if (narrow == words_for(shape_.bits)) return;
     // The room for carries takes one more word.
     for (size_t at = indices.size(); at-- > 0;) {
@@ -68,7 +78,7 @@ class ListSumProblem : public Problem {
 
   Wide target(uint64_t instance) const override {
     Wide target = sum_.target;
-    if (!sum_.modulus) return target;
+    if (!sum_.modulus) return map_ ? (*map_)(target) : target;
     for (size_t count = 0; count < multiples_[instance]; ++count) target = target + *sum_.modulus;
     return target;
   }
@@ -134,6 +144,26 @@ class ListSumProblem : public Problem {
     }
   }
 
+  // The span is judged from a sample. A poor one spoils the prediction, and loses no solution.
+  void put_span_first() {
+    Basis basis;
+    size_t differences = 0;
+    const uint64_t wanted = (2 * sum_.bits + rank_sample) / sum_.lists.size() + 1;
+    for (size_t list = 0; list < sum_.lists.size(); ++list) {
+      const Wide first = entry(list, 0);
+      const uint64_t size = sum_.lists[list]->size();
+      const uint64_t count = std::min(size - 1, wanted);
+      for (uint64_t draw = 0; draw < count && basis.size() < sum_.bits; ++draw, ++differences) {
+        basis.add(entry(list, count == size - 1 ? draw + 1 : mix(draw + 1) % size) ^ first);
+      }
+    }
+    // Short lists of wide values lack rank only because they are short.
+    if (basis.size() == sum_.bits || differences < 2 * static_cast<size_t>(basis.size()) + 16)
+      return;
+    shape_.uniform_bits = basis.size();
+    map_.emplace(span_first_images(basis, sum_.bits), sum_.bits);
+  }
+
   const ValueList& searched(size_t list) const {
     return thinned_.empty() || !thinned_[list] ? *sum_.lists[list] : *thinned_[list];
   }
@@ -173,6 +203,7 @@ class ListSumProblem : public Problem {
   ListSum sum_;
   Shape shape_;
   std::vector<std::shared_ptr<const ThinnedList>> thinned_;
+  std::optional<LinearMap> map_;
   std::vector<size_t> multiples_;
 };
 

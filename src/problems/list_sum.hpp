@@ -16,6 +16,7 @@ struct ListSum {
   std::vector<std::shared_ptr<const ValueList>> lists;
   bool distinct = false;  // all lists are one, and the entries must differ
   bool thins_repeats = false;
+  bool may_lack_rank = false;  // for XOR: some bits may be constant, or depend on others
   std::vector<InputFile> inputs;
   uint64_t memory_bytes = 0;
 };

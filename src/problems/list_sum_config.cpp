@@ -68,6 +68,7 @@ void add_files(const Table& table, const ReadOptions& options, ListSum& sum, Jso
   }
   sum.lists.resize(count, sum.lists[0]);
   sum.thins_repeats = options.purpose == Purpose::solve || options.purpose == Purpose::price;
+  sum.may_lack_rank = sum.group == Group::exclusive_or && options.purpose != Purpose::verify;
   FileFormat::write(table, stated);
 }
 

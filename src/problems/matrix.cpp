@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "base/random.hpp"
 #include "base/units.hpp"
 #include "problems/kinds.hpp"
 #include "problems/linear_algebra.hpp"
@@ -106,18 +105,10 @@ class MatrixProblem : public SyndromeProblem {
     if (goal_.target && !basis.spans(*goal_.target ^ first_columns)) {
       obstacle_ = "the target lies outside the space that the matrix's inputs reach";
     }
-    const int rank = shape_.bits = std::max(basis.size(), 1);
-    Basis independent;
-    std::vector<Wide> mixed;
-    for (Random random(0); independent.size() < rank;) {
-      Wide vector;
-      for (uint64_t& word : vector.words) word = random.next();
-      if (independent.add(vector.low(rank))) mixed.push_back(vector.low(rank));
-    }
-    const LinearMap mix_coordinates(mixed, rank);
-    std::vector<Wide> images = basis.complete(rows_);
-    for (Wide& image : images) image = mix_coordinates(image);
-    map_ = LinearMap(images, rank);
+    shape_.bits = std::max(basis.size(), 1);
+    std::vector<Wide> images = span_first_images(basis, rows_);
+    for (Wide& image : images) image = image.low(shape_.bits);
+    map_ = LinearMap(images, shape_.bits);
   }
 
   size_t words_;

@@ -225,12 +225,14 @@ def test_a_million_equal_values_end_promptly(wagner, count, last):
     wagner("attack", config, "--memory", "256MiB", status=0 if last.startswith("a") else 1)
 
 
-def test_lists_too_skewed_to_join_are_refused_by_name(wagner):
+def test_constant_bits_cost_an_xor_nothing_and_are_refused_in_a_sum(wagner):
     draw = random.Random(1)
-    low = [draw.getrandbits(30) << 30 for _ in range(300000)]
-    config = configure(wagner, kind="xor", bits=60, lists=write_lists(wagner, [low] * 4), plan={"lists": 4})
-    done = wagner("attack", config, "--memory", "256MiB", status=2)
-    assert re.search(r"too skewed: the step that builds L", done.stderr)
+    lists = [[draw.getrandbits(44) << 30 for _ in range(50000)] for _ in range(4)]
+    files = write_lists(wagner, lists)
+    done = wagner("attack", configure(wagner, kind="xor", bits=100, lists=files))
+    assert "No solution is likely" not in done.stderr
+    config = configure(wagner, kind="sum", modulus="2^74", lists=files)
+    assert "too skewed" in wagner("attack", config, "--time-limit", "60s", status=2).stderr
 
 
 @pytest.mark.parametrize("name", ["xor", "xor-generated", "sum", "matrix", "equihash", "small"])

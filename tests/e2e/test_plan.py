@@ -30,7 +30,7 @@ def test_the_figures_of_2009_follow_from_the_model(wagner, bits, runs, gibibytes
 def test_a_plan_that_cannot_fit_says_what_is_short(wagner):
     config = wagner.root / "config/fsb48-2009.toml"
     done = wagner("plan", config, "--memory", "8GiB", "--capacity", "5000GiB", status=2)
-    assert "of storage, which is 3" in done.stderr and "GiB more than" in done.stderr
+    assert "of storage, which is 431 GiB more" in done.stderr and "list_bits = 36" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_fsb512_is_priced_in_logarithms(wagner):
 
 @pytest.mark.parametrize(
     ("method", "rows", "list_bits"),
-    [("wagner", 76, 12), ("two-phase", 76, 12), ("pollard", 54, 9), ("linearized", 128, 12)],
+    [("wagner", 71, 12), ("two-phase", 71, 12), ("pollard", 54, 9), ("linearized", 128, 12)],
 )
 def test_the_mean_number_of_runs_is_as_predicted(wagner, method, rows, list_bits):
     keys = sets(problem_r=rows, plan_method=method, plan_list_bits=list_bits)

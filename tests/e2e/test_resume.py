@@ -188,7 +188,7 @@ def test_a_list_that_fails_its_checksum_is_rebuilt(wagner):
     assert outcome(wagner.json(*arguments)) == outcome(whole)
 
 
-def test_a_full_disk_is_refused_first_and_resumed_once_there_is_room(wagner, tmp_path):
+def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(wagner, tmp_path):
     with mounted(tmp_path / "disk", "-t", "tmpfs", "-o", "size=64m", "tmpfs") as disk:
         arguments = (*command(wagner), "--run-dir", "run", "--store", disk)
         stop_with_lists(wagner, arguments, ranks=2)
