@@ -26,12 +26,16 @@ function(wagner_library name)
   target_link_libraries(wagner_${name} PUBLIC ${ARGN})
 endfunction()
 
+# For code that takes longer to optimize than it will ever run.
+function(wagner_compile_quickly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # The GoogleTest program test_<name>, from the current folder.
 function(wagner_test name)
   wagner_folder_sources(sources)
   add_executable(test_${name} ${sources})
-  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(test_${name} PRIVATE -O1)
+  wagner_compile_quickly(test_${name})
   target_link_libraries(test_${name} PRIVATE wagner_test_support ${ARGN})
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")

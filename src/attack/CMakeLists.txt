@@ -1,1 +1,2 @@
 wagner_library(attack wagner_engine wagner_rho wagner_run)
+wagner_compile_quickly(wagner_attack)

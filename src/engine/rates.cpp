@@ -18,7 +18,7 @@ namespace wagner {
 namespace {
 
 constexpr size_t list_entries = size_t{1} << 24;
-constexpr int part_bits = 9;
+constexpr int sample_part_bits = 9;
 constexpr size_t parts_sorted_together = 8;
 constexpr int sample_bucket_bits = 12;
 constexpr size_t class_entries = size_t{1} << 16;
@@ -33,7 +33,7 @@ class RateTrial {
 
   CoreRates run() {
     CoreRates rates;
-    StoredList list({part_bits}, 8, pool_, nullptr, 0);
+    StoredList list({sample_part_bits}, 8, pool_, nullptr, 0);
     rates.presort_ns = nanoseconds([&] { return presort(list); });
     rates.sort_ns = nanoseconds([&] { return sort(list); });
     rates.merge_ns = nanoseconds([&] { return merge(); });

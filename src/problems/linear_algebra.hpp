@@ -29,8 +29,6 @@ class Basis {
   std::vector<Row> rows_;
 };
 
-namespace wagner {
-
 // The images of the unit vectors under an invertible map that takes the span of `basis` to the
 // lowest bits, well mixed. Values in a coset of that span are then uniform on those bits, however
 // dependent, sparse or constant their own bits are.

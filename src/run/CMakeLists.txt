@@ -10,3 +10,4 @@ target_sources(wagner_run PRIVATE ${commit_file})
 set_source_files_properties(${commit_file} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(wagner_run PRIVATE WAGNER_VERSION="${PROJECT_VERSION}"
   WAGNER_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+wagner_compile_quickly(wagner_run)
