@@ -88,9 +88,9 @@ Forecast forecast(const Config& config, const Site& site) {
     const auto walk = choose_walk({problem.instance.curve, prime, generator, generator});
     add_searches(result, *walk, exponent, config, site);
   }
-  result.node_memory_bytes =
-      std::min(result.table_bytes / site.nodes + static_cast<double>(site.ranks * rank_program_bytes),
-               static_cast<double>(site.memory_bytes));
+  result.node_memory_bytes = std::min(
+      result.table_bytes / site.nodes + static_cast<double>(site.ranks * rank_program_bytes),
+      static_cast<double>(site.memory_bytes));
   if (split.search_count() == 0) {
     result.text += "The order has only small factors, so the logarithm takes a moment.\n";
   } else {
