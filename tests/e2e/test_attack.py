@@ -24,7 +24,8 @@ def attack(wagner, *arguments, **options):
 def peak_resident_bytes(wagner, *arguments, ranks):
     """Of all ranks together, each at its own peak."""
     measure = (
-        "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:], close_fds=False); "
+        "import resource, subprocess, sys; "
+        "status = subprocess.call(sys.argv[1:], close_fds=False); "
         "print('peak', resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
     )
     command = wagner.command(*arguments, ranks=ranks)

@@ -3,10 +3,10 @@
 import csv
 import math
 import statistics
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import tomllib
 from instances import ON_DISK, sets, small
 
 GIB = 1 << 30
