@@ -93,6 +93,10 @@ void with_width(size_t words, Kernel&& kernel) {
 
 // Writes a batch as rows of `stride` bytes, in order.
 inline void write_rows(Columns entries, size_t count, std::byte* rows, size_t stride) {
+  if (stride == 8) {
+    std::memcpy(rows, entries[0], 8 * count);
+    return;
+  }
   with_width((stride + 7) / 8, [=](auto words) {
     for (size_t at = 0; at < count; ++at) {
       for (size_t word = 0; word < words; ++word)

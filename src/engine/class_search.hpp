@@ -19,7 +19,8 @@ namespace wagner {
 // Words in the order of their lead.
 struct SortedClass {
   const uint64_t* words = nullptr;
-  const uint32_t* rows = nullptr;  // where each came from
+  const uint64_t* probes = nullptr;  // the four table offsets of each
+  const uint32_t* rows = nullptr;    // where each came from
   std::vector<uint32_t> starts;
 };
 
@@ -36,8 +37,8 @@ class ClassSearch {
 
  private:
   struct Side {
-    explicit Side(MemoryBudget& budget) : words(budget), rows(budget) {}
-    Buffer words, rows;
+    explicit Side(MemoryBudget& budget) : words(budget), probes(budget), rows(budget) {}
+    Buffer words, probes, rows;
     SortedClass sorted;
   };
   void sort(std::span<const uint64_t> words, Side& side) const;

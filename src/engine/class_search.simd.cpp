@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "engine/byte_weights.hpp"
 #include "plan/step_time.hpp"
@@ -22,15 +24,41 @@ constexpr uint32_t tile_words = tile_entries;
 constexpr uint32_t least_tile_words = 56;
 constexpr size_t table_bytes = 4;  // bytes 1 to 4 of a word have a table
 constexpr size_t queries_at_once = 512;
+constexpr size_t candidates_at_once = 64;
 
-// One bit for each word of a tile. Bit 8j + i belongs to *lane* j.
+// One bit for each word of a tile.
 using Set = uint64_t __attribute__((vector_size(32)));
+using Eight = uint16_t __attribute__((vector_size(16)));
+using Tables = std::array<std::array<Set, 256>, table_bytes>;
+
+// For each value of a byte, the places of its ones.
+constexpr auto places_of_ones = [] {
+  std::array<std::array<uint16_t, 8>, 256> places{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    for (unsigned rest = byte, at = 0; rest != 0; rest &= rest - 1)
+      places[byte][at++] = static_cast<uint16_t>(std::countr_zero(rest));
+  }
+  return places;
+}();
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 
-HWY_INLINE uint32_t empty_lanes(const Set& set) {
-  return _mm256_movemask_epi8(
-      _mm256_cmpeq_epi8(reinterpret_cast<__m256i>(set), _mm256_setzero_si256()));
+HWY_INLINE unsigned filled_quarters(const Set& set) {
+  return _mm256_movemask_pd(reinterpret_cast<__m256d>(set != 0));
+}
+
+// Which of eight sets are not empty. A saturating pack keeps what is nonzero so.
+template <typename Find>
+HWY_INLINE unsigned filled_of_eight(Find find) {
+  std::array<Set, 8> sets;
+  for (size_t at = 0; at < sets.size(); ++at) find(at, sets[at]);
+  const auto* set = reinterpret_cast<const __m256i*>(sets.data());
+  const __m256i all = _mm256_packs_epi32(
+      _mm256_packs_epi16(_mm256_packs_epi32(set[0], set[1]), _mm256_packs_epi32(set[2], set[3])),
+      _mm256_packs_epi16(_mm256_packs_epi32(set[4], set[5]), _mm256_packs_epi32(set[6], set[7])));
+  const __m128i halves = _mm256_castsi256_si128(all) | _mm256_extracti128_si256(all, 1);
+  const __m128i zero = _mm_setzero_si128();
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_packs_epi16(halves, zero), zero)) ^ 0xffff;
 }
 
 HWY_INLINE uint32_t bit_of_32_bytes(const uint8_t* bytes, int bit) {
@@ -64,14 +92,21 @@ HWY_INLINE uint32_t low_bits_of_bytes(uint64_t word) {
   return static_cast<uint32_t>((word & 0x0101010101010101) * 0x0102040810204080 >> 56);
 }
 
-HWY_INLINE uint32_t empty_lanes(const Set& set) {
-  constexpr uint64_t sevens = 0x7f7f7f7f7f7f7f7f;
-  if ((set[0] | set[1] | set[2] | set[3]) == 0) return ~0U;
-  uint32_t filled = 0;
-  for (int word = 0; word < 4; ++word) {
-    filled |= low_bits_of_bytes((((set[word] & sevens) + sevens) | set[word]) >> 7) << 8 * word;
+HWY_INLINE unsigned filled_quarters(const Set& set) {
+  unsigned filled = 0;
+  for (int quarter = 0; quarter < 4; ++quarter) filled |= (set[quarter] != 0 ? 1U : 0U) << quarter;
+  return filled;
+}
+
+template <typename Find>
+HWY_INLINE unsigned filled_of_eight(Find find) {
+  unsigned filled = 0;
+  for (size_t at = 0; at < 8; ++at) {
+    Set set;
+    find(at, set);
+    filled |= ((set[0] | set[1] | set[2] | set[3]) != 0 ? 1U : 0U) << at;
   }
-  return ~filled;
+  return filled;
 }
 
 HWY_INLINE uint32_t bit_of_32_bytes(const uint8_t* bytes, int bit) {
@@ -92,22 +127,33 @@ HWY_INLINE bool any_within_reach(const uint64_t* words, uint64_t query, int max_
 
 #endif
 
-// The words whose nibble differs from a given one in at most 0, 1 and 2 bits.
-struct Reach {
-  Set none, one, two;
-};
+// For each nibble, the words whose own differs from it in at most 0, 1 and 2 bits.
+using Reach = std::array<std::array<Set, 3>, 16>;
 
-HWY_INLINE void reach_of_nibbles(const Set* planes, const Set& present,
-                                 std::array<Reach, 16>& reach) {
-  reach[0] = {present, present, present};
-  for (int bit = 0; bit < 4; ++bit) {
-    for (int value = 0; value < 1 << bit; ++value) {
-      const Reach old = reach[value];
-      const Set set = planes[bit];
-      reach[value] = {old.none & ~set, (old.one & ~set) | old.none, (old.two & ~set) | old.one};
-      reach[value | 1 << bit] = {old.none & set, (old.one & set) | old.none,
-                                 (old.two & set) | old.one};
-    }
+HWY_INLINE void reach_of_nibbles(const Set* planes, const Set& present, Reach& reach) {
+  // Index: two bits of the nibble. Holds: the words that have just those.
+  const auto [p0, p1, p2, p3] = std::tie(planes[0], planes[1], planes[2], planes[3]);
+  const std::array<Set, 4> low{~p0 & ~p1, p0 & ~p1, ~p0 & p1, p0 & p1};
+  const std::array<Set, 4> high{~p2 & ~p3 & present, p2 & ~p3 & present, ~p2 & p3 & present,
+                                p2 & p3 & present};
+#pragma GCC unroll 16
+  for (size_t nibble = 0; nibble < 16; ++nibble) {
+    const size_t l = nibble % 4;
+    const size_t h = nibble / 4;
+    const Set low_near = ~low[l ^ 3];
+    const Set high_near = ~high[h ^ 3] & present;
+    reach[nibble][0] = low[l] & high[h];
+    reach[nibble][1] = (low[l] & high_near) | (low_near & high[h]);
+    reach[nibble][2] = (low[l] & present) | high[h] | (low_near & high_near);
+  }
+}
+
+// Where the four tables hold the sets of each word, in bytes from the start of each.
+void make_probes(const uint64_t* HWY_RESTRICT words, size_t count, uint64_t* HWY_RESTRICT probes) {
+  for (size_t at = 0; at < count; ++at) {
+    uint64_t spread = words[at] >> 8;
+    spread = (spread & 0xffff) | (spread & 0xffff0000) << 16;
+    probes[at] = ((spread | spread << 8) & 0x00ff00ff00ff00ff) * sizeof(Set);
   }
 }
 
@@ -124,7 +170,7 @@ class Tiles {
 
   bool goes_on() const { return goes_on_; }
 
-  void build(uint32_t first, uint32_t count) {
+  HWY_NOINLINE void build(uint32_t first, uint32_t count) {
     first_ = first;
     count_ = count;
     std::array<std::array<uint8_t, tile_words>, table_bytes> bytes;
@@ -139,46 +185,41 @@ class Tiles {
 
   // Tests left words against the tile. Its own words meet only those before them.
   template <bool is_own = false>
-  void query(uint32_t begin, uint32_t end) {
-    while (begin < end) {
-      const uint32_t stop = std::min<uint32_t>(end, begin + queries_at_once);
-      uint64_t* HWY_RESTRICT out = &survivors_[survived_];
-      const auto* query = reinterpret_cast<const uint8_t*>(left_.words + begin);
-      uint64_t numbered = uint64_t{begin} << 32;
-#pragma GCC unroll 4
-      for (uint32_t at = begin; at < stop; ++at, query += 8, numbered += uint64_t{1} << 32) {
-        Set set = tables_[0][query[1]] & tables_[1][query[2]] & tables_[2][query[3]] &
-                  tables_[3][query[4]];
-        if constexpr (is_own) set &= first_words_[at - first_];
-        const uint32_t empty = empty_lanes(set);
-        *out = numbered | empty;
-        out += empty != ~0U ? 1 : 0;
+  HWY_NOINLINE void query(uint32_t begin, uint32_t end) {
+    for (; begin < end; begin += queries_at_once) {
+      const size_t count = std::min<size_t>(end - begin, queries_at_once);
+      const uint64_t* probes = left_.probes + begin;
+      const uint64_t* words = left_.words + begin;
+      const size_t eights = (count + 7) / 8;
+      std::array<uint8_t, queries_at_once / 8> filled;
+      for (size_t eight = 0; eight < eights; ++eight) {
+        __builtin_prefetch(words + 8 * eight);
+        filled[eight] = filled_of_eight(
+            [&](size_t next, Set& set) { look_up<is_own>(probes, 8 * eight + next, set); });
       }
-      survived_ = out - survivors_.data();
-      if (survived_ > queries_at_once) settle();
-      begin = stop;
+      filled[eights - 1] &= 255 >> (8 * eights - count);
+      uint16_t* survivor = survivors_.data();
+      Eight first{};
+      for (size_t eight = 0; eight < eights; ++eight, first += 8) {
+        Eight places;
+        std::memcpy(&places, &places_of_ones[filled[eight]], sizeof places);
+        places += first;
+        std::memcpy(survivor, &places, sizeof places);
+        survivor += std::popcount(filled[eight]);
+      }
+      list_candidates<is_own>(begin, {survivors_.data(), survivor});
     }
   }
 
-  // Tests each query that survived against the whole words of the lanes that it hit.
-  void settle() {
-    while (survived_ > 0) {
-      size_t kept = 0;
-      for (size_t at = 0; at < survived_; ++at) {
-        const uint64_t survivor = survivors_[at];
-        const uint32_t lane = 8 * std::countr_one(static_cast<uint32_t>(survivor));
-        const uint32_t query = left_of(survivor);
-        if (HWY_UNLIKELY(
-                any_within_reach(right_.words + first_ + lane, left_.words[query], max_weight_))) {
-          const bool is_own = &left_ == &right_ && query - first_ < count_;
-          report(query, first_ + lane,
-                 std::min(first_ + std::min(lane + 8, count_), is_own ? query : ~0U));
-        }
-        survivors_[kept] = survivor | uint64_t{1} << lane / 8;
-        kept += right_of(survivors_[kept]) != ~0U ? 1 : 0;
+  // Tests the candidates on their whole words.
+  HWY_NOINLINE void settle() {
+    for (size_t first = 0; first < candidates_; first += 8) {
+      if (HWY_LIKELY(!any_within_reach(&differences_[first], 0, max_weight_))) continue;
+      for (size_t at = first; at < std::min(first + 8, candidates_); ++at) {
+        if (is_light(differences_[at], max_weight_)) report(pairs_[at]);
       }
-      survived_ = kept;
     }
+    candidates_ = 0;
   }
 
   // Tests the first `own` of these words against all that follow them.
@@ -189,14 +230,58 @@ class Tiles {
       for (size_t at = query + 1; at < places.size(); at += 8) {
         if (HWY_LIKELY(!any_within_reach(&direct_[at], direct_[query], max_weight_))) continue;
         for (size_t other = at; other < std::min(at + 8, places.size()); ++other) {
-          report(places[query], places[other], places[other] + 1);
+          if (is_light(direct_[query] ^ direct_[other], max_weight_))
+            report(pair_of(places[query], places[other]));
         }
       }
     }
   }
 
  private:
-  void build_table(const uint8_t* bytes, std::array<Set, 256>& table) const {
+  // A tile's own words are queried from the first on.
+  template <bool is_own>
+  HWY_INLINE void look_up(const uint64_t* probes, size_t at, Set& set) const {
+    const auto entry = [&](size_t table) -> const Set& {
+      uint16_t offset = 0;
+      std::memcpy(&offset, reinterpret_cast<const std::byte*>(probes + at) + 2 * table, 2);
+      return *reinterpret_cast<const Set*>(reinterpret_cast<const std::byte*>(&tables_[table]) +
+                                           offset);
+    };
+    set = entry(0) & entry(1) & entry(2) & entry(3);
+    if constexpr (is_own) set &= first_words_[at];
+  }
+
+  // Nearly every query that survived the tables has one candidate.
+  template <bool is_own>
+  HWY_INLINE void list_candidates(uint32_t begin, std::span<const uint16_t> survivors) {
+    const uint64_t* probes = left_.probes + begin;
+    const uint64_t* queries = left_.words + begin;
+    const uint64_t* words = right_.words + first_;
+    const Pair first_pair = pair_of(begin, first_);
+    size_t count = candidates_;
+    for (const size_t survivor : survivors) {
+      Set set;
+      look_up<is_own>(probes, survivor, set);
+      unsigned quarters = filled_quarters(set);
+      do {
+        const size_t quarter = std::countr_zero(quarters);
+        uint64_t members = set[quarter];
+        do {
+          const size_t at = 64 * quarter + std::countr_zero(members);
+          differences_[count] = queries[survivor] ^ words[at];
+          pairs_[count++] = first_pair + pair_of(survivor, 0) + at;
+        } while (HWY_UNLIKELY((members &= members - 1) != 0));
+      } while (HWY_UNLIKELY((quarters &= quarters - 1) != 0));
+      if (HWY_UNLIKELY(count >= queries_at_once)) {
+        candidates_ = std::exchange(count, 0);
+        settle();
+      }
+    }
+    candidates_ = count;
+    if (count >= candidates_at_once) settle();
+  }
+
+  HWY_INLINE void build_table(const uint8_t* bytes, std::array<Set, 256>& table) const {
     std::array<Set, 8> planes;
     for (int bit = 0; bit < 8; ++bit) {
       for (size_t word = 0; word < 4; ++word) {
@@ -204,33 +289,32 @@ class Tiles {
                             uint64_t{bit_of_32_bytes(bytes + 64 * word + 32, bit)} << 32;
       }
     }
-    std::array<Reach, 16> lows;
-    std::array<Reach, 16> highs;
+    Reach lows;
+    Reach highs;
     reach_of_nibbles(planes.data(), first_words_[count_], lows);
     reach_of_nibbles(&planes[4], first_words_[count_], highs);
     for (size_t high = 0; high < 16; ++high) {
-      const Reach upper =
-          max_weight_ == 2 ? highs[high] : Reach{{}, highs[high].none, highs[high].one};
+      const Set with_two = max_weight_ == 2 ? highs[high][0] : Set{};
+      const Set with_one = highs[high][max_weight_ - 1];
+      const Set with_none = highs[high][max_weight_];
+#pragma GCC unroll 16
       for (size_t low = 0; low < 16; ++low) {
-        table[16 * high + low] = (upper.none & lows[low].two) | (upper.one & lows[low].one) |
-                                 (upper.two & lows[low].none);
+        table[16 * high + low] =
+            (with_two & lows[low][2]) | (with_one & lows[low][1]) | (with_none & lows[low][0]);
       }
     }
   }
 
-  HWY_NOINLINE void report(uint32_t query, uint32_t begin, uint32_t end) {
-    for (uint32_t at = begin; at < end && goes_on_; ++at) {
-      if (is_light(left_.words[query] ^ right_.words[at], max_weight_)) {
-        goes_on_ = sink_(pair_of(left_.rows[query], right_.rows[at]));
-      }
-    }
+  void report(Pair pair) {
+    goes_on_ = goes_on_ && sink_(pair_of(left_.rows[left_of(pair)], right_.rows[right_of(pair)]));
   }
 
-  std::array<std::array<Set, 256>, table_bytes> tables_;
+  Tables tables_;
   std::array<Set, tile_words + 1> first_words_{};
-  std::array<uint64_t, 2 * queries_at_once + 1>
-      survivors_;  // a query, and the lanes it is done with
-  size_t survived_ = 0;
+  std::array<uint16_t, queries_at_once + 8> survivors_;
+  std::array<uint64_t, queries_at_once + tile_words + 8> differences_{};
+  std::array<Pair, queries_at_once + tile_words> pairs_;
+  size_t candidates_ = 0;
   std::vector<uint64_t> direct_;
   const SortedClass& left_;
   const SortedClass& right_;
@@ -249,9 +333,9 @@ bool search_between(const SortedClass& left, const SortedClass& right,
       tiles.build(first, std::min(tile_words, right.starts[lead + 1] - first));
       for (const uint32_t step : reach)
         tiles.query(left.starts[lead ^ step], left.starts[(lead ^ step) + 1]);
-      tiles.settle();
     }
   }
+  tiles.settle();
   return tiles.goes_on();
 }
 
@@ -277,7 +361,6 @@ bool search_within(const SortedClass& sorted, const std::vector<uint32_t>& reach
                                    : extras(other),
                     starts[other + 1]);
       }
-      tiles.settle();
     }
     if (extras(lead) == starts[lead + 1]) continue;
     places.clear();
@@ -288,6 +371,7 @@ bool search_within(const SortedClass& sorted, const std::vector<uint32_t>& reach
     }
     tiles.meet_directly(places, starts[lead + 1] - extras(lead));
   }
+  tiles.settle();
   return tiles.goes_on();
 }
 
@@ -298,6 +382,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wagner {
 
+HWY_EXPORT(make_probes);
 HWY_EXPORT(search_between);
 HWY_EXPORT(search_within);
 
@@ -322,6 +407,10 @@ void ClassSearch::sort(std::span<const uint64_t> words, Side& side) const {
     sorted[at] = words[row];
     rows[at] = row;
   }
+  // Queries are read eight at a time, so some follow the last.
+  auto* probes = side.probes.room_for<uint64_t>(words.size() + 8);
+  HWY_DYNAMIC_DISPATCH(make_probes)(sorted, words.size() + 8, probes);
+  side.sorted.probes = probes;
   side.sorted.words = sorted;
   side.sorted.rows = rows;
 }

@@ -76,13 +76,11 @@ void add_one_value(Group group, std::span<const uint64_t> constant, size_t count
 }
 
 uint64_t sum_mixes(const uint64_t* keys, size_t count, uint64_t mask) {
-  const auto product = [](uint64_t first, uint64_t second) {
-    return (first & 0xffffffff) * (second & 0xffffffff);
-  };
+  // Products of 32 bits are cheap in every vector unit.
   uint64_t sum = 0;
   for (size_t at = 0; at < count; ++at) {
-    const uint64_t spread = product((keys[at] & mask) + 1, 0x9e3779b1);
-    sum += product(spread ^ spread >> 15, spread >> 7);
+    const uint32_t spread = (static_cast<uint32_t>(keys[at] & mask) + 1) * 0x9e3779b1;
+    sum += (spread ^ spread >> 15) * 0x85ebca6b;
   }
   return sum;
 }

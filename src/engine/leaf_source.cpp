@@ -81,8 +81,17 @@ LeafSource::LeafSource(const Context& context, int leaf)
   }
   Scratch scratch(*this);
   inner_rows_ = tabulate(inner_, inner_buffer_, scratch);
-  matcher_.index(inner_rows_, inner_.size, 0, key_bits_);
   if (is_on_demand_) outer_rows_ = tabulate(outer_, outer_buffer_, scratch);
+  if (!has_inner_runs(list, context.shape, key_bits_)) {
+    matcher_.index(inner_rows_, inner_.size, 0, key_bits_);
+    return;
+  }
+  inner_runs_.emplace(context.budget, inner_rows_, inner_.size, row_words_, key_bits_);
+  inner_buffer_.release();
+  if (!is_on_demand_) return;
+  outer_rows_ =
+      outer_runs_.emplace(context.budget, outer_rows_, outer_.size, row_words_, key_bits_).rows();
+  outer_buffer_.release();
 }
 
 LeafSource::Factor LeafSource::factor_of(std::span<const Slot> slots, bool is_inner,
@@ -200,6 +209,11 @@ bool LeafSource::meet_inner(Rows outer, size_t count, uint64_t part, Scratch& sc
                             const EntrySink& sink) const {
   // The part's bits stay in the sum: they are above no carry, and are not stored.
   const uint64_t wanted = part << context_.list(leaf_).zero_bits;
+  if (inner_runs_) {
+    const Columns sums = scratch.sums.columns();
+    return inner_runs_->meet(outer, count, wanted, sums,
+                             [&](size_t filled) { return emit(sums, filled, scratch, sink); });
+  }
   const KeyOffset offset =
       group_ == Group::exclusive_or ? KeyOffset{wanted, 0} : KeyOffset{0, -wanted};
   int64_t visits = INT64_MAX;

@@ -8,6 +8,7 @@
 #include "engine/column_kernels.hpp"
 #include "engine/context.hpp"
 #include "engine/matcher.hpp"
+#include "engine/run_table.hpp"
 
 namespace wagner {
 
@@ -62,7 +63,10 @@ class LeafSource {
   Factor outer_, inner_;
   Buffer outer_buffer_, inner_buffer_;
   Rows outer_rows_, inner_rows_;
+  // One of these finds the inner choices of an outer one.
   Matcher matcher_;
+  std::optional<RunTable> inner_runs_;
+  std::optional<RunTable> outer_runs_;  // only for its order, in which both tables are read through
   Packer to_entry_, to_key_;
   std::optional<Task::Known> known_;
   uint64_t tasks_ = 1;

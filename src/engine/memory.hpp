@@ -49,11 +49,12 @@ class Buffer {
     return data_;
   }
 
+  void release();
+
   static constexpr size_t slack_bytes = 64;
 
  private:
   void grow(size_t bytes, size_t kept);
-  void release();
 
   MemoryBudget* budget_;
   std::byte* data_ = nullptr;

@@ -110,6 +110,11 @@ bool has_inner_table(const List& leaf) {
          log2_size(leaf.slots.back()) <= std::max(free_inner_log2, log2_choices(leaf) / 2 - 4);
 }
 
+bool has_inner_runs(const List& leaf, const Shape& shape, int key_bits) {
+  return shape.group == Group::exclusive_or && has_inner_table(leaf) &&
+         key_bits <= log2_size(leaf.slots.back()) + 1;
+}
+
 bool searches_classes(const Plan& plan, const Geometry& geometry, const Shape& shape) {
   const List& root = plan.lists.back();
   const int key_bits = plan.key_bits(plan.root());

@@ -57,6 +57,9 @@ int working_end(const Plan& plan, const Geometry& geometry, const Shape& shape, 
 // Whether a leaf's last slot is held as a table, indexed by the bits that are clamped.
 bool has_inner_table(const List& leaf);
 
+// Whether that table is sorted into runs of equal keys. A longer key would leave most runs empty.
+bool has_inner_runs(const List& leaf, const Shape& shape, int key_bits);
+
 // Whether the root splits its parts into classes of equal match bits, and searches each whole.
 bool searches_classes(const Plan& plan, const Geometry& geometry, const Shape& shape);
 

@@ -86,9 +86,10 @@ class StepModel {
       }
     }
     const double entry_words = words_of(8 * setting_.geometry[list].entry_bytes());
+    const bool has_runs = has_inner_runs(leaf, setting_.shape, leaf.zero_bits + part_bits);
     ns_ += (outer + power_of_two(inner)) * (choice_ns + 2 * entry_words * rates_.word_ns) +
-           (probes + visited) * 0.75 * rates_.merge_ns +
-           setting_.entries[list] * 2 * entry_words * rates_.word_ns;
+           (has_runs ? probes : probes + visited) * rates_.merge_ns +
+           setting_.entries[list] * (has_runs ? 0.5 : 2) * entry_words * rates_.word_ns;
     time_.operations += std::max(probes, visited);
   }
 

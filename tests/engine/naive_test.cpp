@@ -84,10 +84,9 @@ class NaiveSolver {
 uint64_t naive_checksum(const std::vector<NaiveEntry>& entries, int zero_bits, int key_bits) {
   uint64_t sum = 0;
   for (const NaiveEntry& entry : entries) {
-    const uint64_t spread =
-        ((entry.value.window(zero_bits) & low_mask(std::min(16, key_bits))) + 1) * 0x9e3779b1;
-    sum +=
-        uint64_t{static_cast<uint32_t>(spread ^ spread >> 15)} * static_cast<uint32_t>(spread >> 7);
+    const auto spread = static_cast<uint32_t>(
+        ((entry.value.window(zero_bits) & low_mask(std::min(16, key_bits))) + 1) * 0x9e3779b1);
+    sum += (spread ^ spread >> 15) * 0x85ebca6b;
   }
   return sum;
 }
