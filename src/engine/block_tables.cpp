@@ -29,6 +29,14 @@ const uint64_t* BlockTables::window(size_t block, int first_bit) {
   return window.data();
 }
 
+const uint32_t* BlockTables::narrow_window(size_t block, int first_bit) {
+  const uint64_t* wide = window(block, first_bit);
+  const std::lock_guard lock(mutex_);
+  std::vector<uint32_t>& narrow = narrow_windows_[{block, first_bit}];
+  if (narrow.empty()) narrow.assign(wide, wide + problem_.shape().blocks[block].size);
+  return narrow.data();
+}
+
 void BlockTables::compute(size_t block, std::span<const uint64_t> indices, size_t words,
                           Columns out) const {
   const size_t width = words_for(problem_.shape().bits);

@@ -157,6 +157,10 @@ void make_probes(const uint64_t* HWY_RESTRICT words, size_t count, uint64_t* HWY
   }
 }
 
+struct Run {
+  uint32_t begin, end;
+};
+
 class Tiles {
  public:
   Tiles(const SortedClass& left, const SortedClass& right, int max_weight,
@@ -183,9 +187,12 @@ class Tiles {
       build_table(bytes[table].data(), tables_[table]);
   }
 
-  // Tests left words against the tile. Its own words meet only those before them.
+  // Tests left words against the tile, and fetches those from `next` on. The tile's own words meet
+  // only those before them.
   template <bool is_own = false>
-  HWY_NOINLINE void query(uint32_t begin, uint32_t end) {
+  HWY_NOINLINE void query(Run run, uint32_t next) {
+    auto [begin, end] = run;
+    const uint64_t* coming = left_.probes + next;
     for (; begin < end; begin += queries_at_once) {
       const size_t count = std::min<size_t>(end - begin, queries_at_once);
       const uint64_t* probes = left_.probes + begin;
@@ -194,8 +201,9 @@ class Tiles {
       std::array<uint8_t, queries_at_once / 8> filled;
       for (size_t eight = 0; eight < eights; ++eight) {
         __builtin_prefetch(words + 8 * eight);
+        __builtin_prefetch(coming + 8 * eight, 0, 2);
         filled[eight] = filled_of_eight(
-            [&](size_t next, Set& set) { look_up<is_own>(probes, 8 * eight + next, set); });
+            [&](size_t at, Set& set) { look_up<is_own>(probes, 8 * eight + at, set); });
       }
       filled[eights - 1] &= 255 >> (8 * eights - count);
       uint16_t* survivor = survivors_.data();
@@ -209,6 +217,11 @@ class Tiles {
       }
       list_candidates<is_own>(begin, {survivors_.data(), survivor});
     }
+  }
+
+  void query_all(std::span<const Run> runs) {
+    for (size_t at = 0; at < runs.size(); ++at)
+      query(runs[at], runs[std::min(at + 1, runs.size() - 1)].begin);
   }
 
   // Tests the candidates on their whole words.
@@ -328,11 +341,14 @@ bool search_between(const SortedClass& left, const SortedClass& right,
                     const std::vector<uint32_t>& reach, int max_weight,
                     const ClassSearch::Sink& sink) {
   Tiles tiles(left, right, max_weight, sink);
+  std::vector<Run> runs;
   for (uint32_t lead = 0; lead + 1 < right.starts.size() && tiles.goes_on(); ++lead) {
+    runs.clear();
+    for (const uint32_t step : reach)
+      runs.push_back({left.starts[lead ^ step], left.starts[(lead ^ step) + 1]});
     for (uint32_t first = right.starts[lead]; first < right.starts[lead + 1]; first += tile_words) {
       tiles.build(first, std::min(tile_words, right.starts[lead + 1] - first));
-      for (const uint32_t step : reach)
-        tiles.query(left.starts[lead ^ step], left.starts[(lead ^ step) + 1]);
+      tiles.query_all(runs);
     }
   }
   tiles.settle();
@@ -349,18 +365,19 @@ bool search_within(const SortedClass& sorted, const std::vector<uint32_t>& reach
   };
   Tiles tiles(sorted, sorted, max_weight, sink);
   std::vector<uint32_t> places;
+  std::vector<Run> runs;
   for (uint32_t lead = 0; lead + 1 < starts.size() && tiles.goes_on(); ++lead) {
     for (uint32_t first = starts[lead]; first < extras(lead); first += tile_words) {
       const uint32_t end = std::min(first + tile_words, extras(lead));
       tiles.build(first, end - first);
-      tiles.query<true>(first, end);
+      runs.clear();
       for (const uint32_t step : reach) {
         const uint32_t other = lead ^ step;
-        tiles.query(other == lead  ? end
-                    : other > lead ? starts[other]
-                                   : extras(other),
-                    starts[other + 1]);
+        const uint32_t begin = other == lead ? end : other > lead ? starts[other] : extras(other);
+        if (begin < starts[other + 1]) runs.push_back({begin, starts[other + 1]});
       }
+      tiles.query<true>({first, end}, runs.empty() ? first : runs[0].begin);
+      tiles.query_all(runs);
     }
     if (extras(lead) == starts[lead + 1]) continue;
     places.clear();

@@ -44,14 +44,14 @@ size_t select_light(const uint64_t* words, size_t count, int max_weight, uint32_
 
 // A field of a row that indexes a table.
 struct Lookup {
-  const uint64_t* table;
+  const void* table;
   uint64_t mask;
   uint32_t byte;
   uint32_t shift;
 };
 
-// sums[i] = start ^ the table entry of each field of row i.
-void xor_lookups(std::span<const Lookup> lookups, Rows rows, size_t count, uint64_t start,
-                 uint64_t* sums);
+// sums[i] = start ^ the table entry of each field of row i. Narrow tables have 32-bit entries.
+void xor_lookups(std::span<const Lookup> lookups, bool are_narrow, Rows rows, size_t count,
+                 uint64_t start, uint64_t* sums);
 
 }  // namespace wagner

@@ -102,26 +102,29 @@ size_t find_light(const uint64_t* words, size_t count, int max_weight, uint32_t*
   return found;
 }
 
-template <size_t fields>
+template <typename Entry, size_t fields>
 void look_up(const Lookup* lookups, Rows rows, size_t count, uint64_t* HWY_RESTRICT sums) {
   std::array<Lookup, fields> own;
   std::copy_n(lookups, fields, own.begin());
   const std::byte* row = rows.base;
   for (size_t at = 0; at < count; ++at, row += rows.stride) {
     uint64_t sum = sums[at];
-    for (const Lookup& field : own)
-      sum ^= field.table[load_word(row + field.byte) >> field.shift & field.mask];
+    for (const Lookup& field : own) {
+      sum ^= static_cast<const Entry*>(
+          field.table)[load_word(row + field.byte) >> field.shift & field.mask];
+    }
     sums[at] = sum;
   }
 }
 
-void look_up_all(std::span<const Lookup> lookups, Rows rows, size_t count, uint64_t start,
-                 uint64_t* sums) {
+void look_up_all(std::span<const Lookup> lookups, bool are_narrow, Rows rows, size_t count,
+                 uint64_t start, uint64_t* sums) {
   std::fill_n(sums, count, start);
   // Two tables at a time keep all that the loop needs in registers, and the tables in the cache.
   for (; lookups.size() >= 2; lookups = lookups.subspan(2))
-    look_up<2>(lookups.data(), rows, count, sums);
-  if (!lookups.empty()) look_up<1>(lookups.data(), rows, count, sums);
+    (are_narrow ? look_up<uint32_t, 2> : look_up<uint64_t, 2>)(lookups.data(), rows, count, sums);
+  if (!lookups.empty())
+    (are_narrow ? look_up<uint32_t, 1> : look_up<uint64_t, 1>)(lookups.data(), rows, count, sums);
 }
 
 }  // namespace
@@ -183,9 +186,9 @@ size_t select_light(const uint64_t* words, size_t count, int max_weight, uint32_
   return HWY_DYNAMIC_DISPATCH(find_light)(words, count, max_weight, selected);
 }
 
-void xor_lookups(std::span<const Lookup> lookups, Rows rows, size_t count, uint64_t start,
-                 uint64_t* sums) {
-  HWY_DYNAMIC_DISPATCH(look_up_all)(lookups, rows, count, start, sums);
+void xor_lookups(std::span<const Lookup> lookups, bool are_narrow, Rows rows, size_t count,
+                 uint64_t start, uint64_t* sums) {
+  HWY_DYNAMIC_DISPATCH(look_up_all)(lookups, are_narrow, rows, count, start, sums);
 }
 
 }  // namespace wagner

@@ -53,12 +53,12 @@ JoinSource::JoinSource(const Context& its_context, int its_join, InputParts left
   bucket_bits = by_classes ? key_bits : bucket_bits_of(context, list, key_bits);
   // A class needs nothing of a value but its filter word.
   const int value_bit = by_classes ? list.zero_bits : first_bit;
-  const size_t words = std::max<size_t>(1, words_for(context.working_end(join) - value_bit));
+  const int bits = context.working_end(join) - value_bit;
   left.emplace(context, list.left, left_parts.parts, left_parts.trail, bucket_bits, value_bit,
-               words);
+               bits);
   if (!list.joins_itself())
     right.emplace(context, list.right, right_parts.parts, right_parts.trail, bucket_bits, value_bit,
-                  words);
+                  bits);
   left->gives_column = by_classes;
   if (right) right->gives_column = by_classes;
 }

@@ -1,14 +1,20 @@
 #include "engine/join_input.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "engine/gather.hpp"
 
 namespace wagner {
+namespace {
+
+constexpr double stretch_log2 = 15;
+
+}  // namespace
 
 InputSource::InputSource(const Context& context, int its_list, StoredList* its_parts,
-                         StoredList* its_trail, int its_bucket_bits, int value_bit, size_t words)
+                         StoredList* its_trail, int its_bucket_bits, int value_bit, int bits)
     : list(context.list(its_list)),
       geometry(context.geometry[its_list]),
       parts(its_parts),
@@ -19,9 +25,11 @@ InputSource::InputSource(const Context& context, int its_list, StoredList* its_p
   if (!geometry.is_recomputed()) return;
   const PositionFields fields(context.plan, its_list, geometry.value_bits);
   const Wide& offset = context.constants(its_list).offset;
-  values.emplace(fields, context.tables, offset, value_bit, words);
+  values.emplace(fields, context.tables, offset, value_bit, bits);
+  const double log2_bucket = geometry.log2_entries - list.layout.part_bits - bucket_bits;
+  stretch_buckets <<= std::lround(std::clamp<double>(stretch_log2 - log2_bucket, 0, bucket_bits));
   if (geometry.value_bits < bucket_bits)
-    bucket_keys.emplace(fields, context.tables, offset, geometry.first_bit, 1);
+    bucket_keys.emplace(fields, context.tables, offset, geometry.first_bit, bucket_bits);
 }
 
 JoinInput::JoinInput(const InputSource& source, InputBuffers& buffers)
@@ -81,6 +89,7 @@ void JoinInput::load_from_ram(uint64_t ordinal) {
 }
 
 size_t JoinInput::load(uint64_t ordinal, uint64_t part) {
+  stretch_.reset();
   if (source_.leaf) {
     make(part);
   } else if (source_.parts->store() == nullptr) {
@@ -123,21 +132,30 @@ void JoinInput::write_trail(uint64_t ordinal) const {
   }
 }
 
+void JoinInput::work_out_values(uint64_t stretch) {
+  const Rows rows = sorted_.rows.from_row(sorted_.starts[stretch]);
+  const size_t count = sorted_.starts[stretch + source_.stretch_buckets] - sorted_.starts[stretch];
+  const size_t words = source_.values ? source_.values->words() : 1;
+  auto* values = buffers_.values.room_for<uint64_t>(words * count);
+  if (source_.values) {
+    for (size_t word = 0; word < words; ++word)
+      source_.values->run(word, rows, count, values + word * count);
+  } else {
+    for (size_t row = 0; row < count; ++row)
+      values[row] = field_of(rows, row, source_.window_shift, 64);
+  }
+  stretch_ = stretch;
+  stretch_values_ = Rows::of_columns(values, count);
+}
+
 Bucket JoinInput::bucket(uint64_t number) {
   const uint32_t first = sorted_.starts[number];
   const Rows rows = sorted_.rows.from_row(first);
   Bucket bucket{rows, rows, sorted_.starts[number + 1] - first, first};
   if (!source_.values && !source_.gives_column) return bucket;
-  const size_t words = source_.values ? source_.values->words() : 1;
-  auto* values = buffers_.values.room_for<uint64_t>(words * bucket.count);
-  bucket.values = Rows::of_columns(values, bucket.count);
-  if (source_.values) {
-    for (size_t word = 0; word < words; ++word)
-      source_.values->run(word, rows, bucket.count, values + word * bucket.count);
-  } else {
-    for (size_t row = 0; row < bucket.count; ++row)
-      values[row] = field_of(rows, row, source_.window_shift, 64);
-  }
+  const uint64_t stretch = number & -source_.stretch_buckets;
+  if (stretch_ != stretch) work_out_values(stretch);
+  bucket.values = stretch_values_.from_row(first - sorted_.starts[stretch]);
   return bucket;
 }
 

@@ -11,9 +11,9 @@ namespace wagner {
 
 // What the threads of a step share of one input.
 struct InputSource {
-  // `value_bit` and `words` give the window of the value that the join reads.
+  // `value_bit` and `bits` give the window of the value that the join reads.
   InputSource(const Context& context, int its_list, StoredList* its_parts, StoredList* its_trail,
-              int its_bucket_bits, int value_bit, size_t words);
+              int its_bucket_bits, int value_bit, int bits);
 
   const List& list;
   const ListGeometry& geometry;
@@ -22,6 +22,8 @@ struct InputSource {
   int bucket_bits;
   int window_shift;           // of the window within a stored value
   bool gives_column = false;  // a window of one word is copied into an array of its own
+  // Values are worked out for so many neighbouring buckets at once that their tables stay cached.
+  uint64_t stretch_buckets = 1;
   std::optional<LeafSource> leaf;
   std::optional<Recomputer> bucket_keys, values;
 };
@@ -55,6 +57,7 @@ class JoinInput {
   void make(uint64_t part);
   void sort(PartSorter::Pieces pieces);
   void load_from_ram(uint64_t ordinal);
+  void work_out_values(uint64_t stretch);
   void write_trail(uint64_t ordinal) const;
 
   const InputSource& source_;
@@ -63,6 +66,8 @@ class JoinInput {
   std::optional<LeafSource::Scratch> scratch_;
   std::optional<std::pair<fs::Store::Read, StoredList::Piece>> read_;
   SortedPart sorted_;
+  std::optional<uint64_t> stretch_;  // the first bucket of those whose values are at hand
+  Rows stretch_values_;
 };
 
 }  // namespace wagner

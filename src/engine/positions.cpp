@@ -25,33 +25,38 @@ void PositionFields::append_picks(Rows rows, size_t row, std::vector<Pick>& pick
 }
 
 Recomputer::Recomputer(const PositionFields& fields, BlockTables& tables, const Wide& offset,
-                       int first_bit, size_t words) {
-  for (int bit = first_bit; windows_.size() < words; bit += 64) {
-    Window& window = windows_.emplace_back(Window{offset.window(bit)});
-    for (const auto& field : fields.fields_) {
-      Lookup lookup{tables.window(field.slot.block, bit), low_mask(field.bits),
-                    static_cast<uint32_t>(field.first_bit / 8),
-                    static_cast<uint32_t>(field.first_bit % 8)};
-      if (field.slot.picks == 2) {
-        window.pairs.emplace_back(lookup, field.slot);
-      } else {
-        lookup.table += field.slot.first;
-        window.singles.push_back(lookup);
+                       int first_bit, int bits) {
+  for (int bit = first_bit; bit < first_bit + std::max(bits, 1); bit += 64) {
+    Window& window =
+        windows_.emplace_back(Window{offset.window(bit), first_bit + bits - bit <= 32});
+    for (const auto& [slot, field_bit, field_bits] : fields.fields_) {
+      Lookup lookup{tables.window(slot.block, bit), low_mask(field_bits),
+                    static_cast<uint32_t>(field_bit / 8), static_cast<uint32_t>(field_bit % 8)};
+      if (slot.picks == 2) {
+        window.pairs.emplace_back(lookup, slot);
+        continue;
       }
+      if (window.is_narrow) {
+        lookup.table = tables.narrow_window(slot.block, bit) + slot.first;
+      } else {
+        lookup.table = tables.window(slot.block, bit) + slot.first;
+      }
+      window.singles.push_back(lookup);
     }
   }
 }
 
 void Recomputer::run(size_t word, Rows rows, size_t count, uint64_t* values) const {
   const Window& window = windows_[word];
-  xor_lookups(window.singles, rows, count, window.offset, values);
+  xor_lookups(window.singles, window.is_narrow, rows, count, window.offset, values);
   for (const auto& pair : window.pairs) {
     const auto [lookup, slot] = pair;
+    const auto* table = static_cast<const uint64_t*>(lookup.table);
     for (size_t row = 0; row < count; ++row) {
       const uint64_t choice =
           load_word(rows.base + row * rows.stride + lookup.byte) >> lookup.shift & lookup.mask;
       const auto [one, other] = indices_of(slot, choice);
-      values[row] ^= lookup.table[one] ^ lookup.table[other];
+      values[row] ^= table[one] ^ table[other];
     }
   }
 }

@@ -37,11 +37,12 @@ class PositionFields {
   std::vector<Field> fields_;
 };
 
-// Works out a window of the values of packed rows from their positions, for XOR.
+// Works out a window of the values of packed rows from their positions, for XOR. Bits past the
+// window's end are not defined.
 class Recomputer {
  public:
   Recomputer(const PositionFields& fields, BlockTables& tables, const Wide& offset, int first_bit,
-             size_t words);
+             int bits);
 
   size_t words() const { return windows_.size(); }
   void run(size_t word, Rows rows, size_t count, uint64_t* values) const;
@@ -49,6 +50,7 @@ class Recomputer {
  private:
   struct Window {
     uint64_t offset;
+    bool is_narrow;
     std::vector<Lookup> singles;
     std::vector<std::pair<Lookup, Slot>> pairs;
   };
