@@ -22,7 +22,7 @@ void FileTable::append(FileId id, std::span<const std::byte> bytes) {
   const std::scoped_lock lock(shard.mutex);
   File& file = shard.files[id];
   while (!bytes.empty()) {
-    if (file.block == nullptr) begin_block(file);
+    if (file.block == nullptr) begin_block(id, file);
     const uint64_t taken = std::min<uint64_t>(bytes.size(), file.room_bytes - file.filled_bytes);
     std::memcpy(file.block + file.filled_bytes, bytes.data(), taken);
     bytes = bytes.subspan(taken);
@@ -37,15 +37,18 @@ void FileTable::append(FileId id, std::span<const std::byte> bytes) {
   }
 }
 
-void FileTable::begin_block(File& file) {
+void FileTable::begin_block(FileId id, File& file) {
   FileMap& map = file.map;
   monitor_.guard([&] {
     if (map.stored_bytes < map.extents.size() * space_.extent_bytes()) return;
     map.extents.push_back({space_.allocate(map)});
   });
   file.block = writer_.borrow();
-  // After a flush one block is short, so that no block straddles two extents.
-  file.room_bytes = writer_.block_bytes() - map.stored_bytes % writer_.block_bytes();
+  // Files grow at the same pace. Their blocks end at different offsets, or all would be full at
+  // once and the device would idle in between. No block straddles two extents.
+  const uint64_t shifted = map.stored_bytes + hash_of(id, 20) * page_bytes;
+  file.room_bytes = std::min(writer_.block_bytes() - shifted % writer_.block_bytes(),
+                             space_.extent_bytes() - map.stored_bytes % space_.extent_bytes());
   file.checksum = map.extents.back().checksum;
 }
 

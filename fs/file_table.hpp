@@ -58,11 +58,12 @@ class FileTable {
   };
   static constexpr int shard_bits = 10;
 
-  Shard& shard_of(FileId id) { return shards_[id * 0x9e3779b97f4a7c15 >> (64 - shard_bits)]; }
+  static uint64_t hash_of(FileId id, int bits) { return id * 0x9e3779b97f4a7c15 >> (64 - bits); }
+  Shard& shard_of(FileId id) { return shards_[hash_of(id, shard_bits)]; }
   template <typename Visit>
   void for_each_file(Visit visit);
 
-  void begin_block(File& file);
+  void begin_block(FileId id, File& file);
   void end_block(File& file);
   void abandon_writes(File& file);
 

@@ -1,5 +1,6 @@
 #include "engine/block_tables.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "plan/geometry.hpp"
@@ -44,10 +45,13 @@ void BlockTables::compute(size_t block, std::span<const uint64_t> indices, size_
   values.resize(batch_entries * width);
   problem_.values(instance_, block, indices, values.data());
   const uint64_t* computed = values.data();
-  for (size_t word = 0; word < words; ++word) {
-    for (size_t at = 0; at < indices.size(); ++at)
-      out[word][at] = word < width ? computed[at * width + word] : 0;
-  }
+  with_width(width, [=, count = indices.size()](auto stride) {
+    for (size_t word = 0; word < std::min(words, width); ++word) {
+      uint64_t* __restrict column = out[word];
+      for (size_t at = 0; at < count; ++at) column[at] = computed[at * stride + word];
+    }
+  });
+  for (size_t word = width; word < words; ++word) std::fill_n(out[word], indices.size(), 0);
 }
 
 }  // namespace wagner

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/gather.hpp"
 #include "engine/positions.hpp"
@@ -21,6 +22,21 @@ uint64_t outer_choices(const List& leaf) {
     choices *= slot.size();
   }
   return choices;
+}
+
+// choices[at] = (first + at) / period % size, a stretch at a time.
+void list_choices(uint64_t first, size_t count, uint64_t period, uint64_t size, uint64_t* choices) {
+  for (size_t at = 0; at < count;) {
+    const uint64_t choice = (first + at) / period % size;
+    const size_t stretch = std::min<uint64_t>(
+        count - at, period == 1 ? size - choice : period - (first + at) % period);
+    if (period == 1) {
+      std::iota(choices + at, choices + at + stretch, choice);
+    } else {
+      std::fill_n(choices + at, stretch, choice);
+    }
+    at += stretch;
+  }
 }
 
 }  // namespace
@@ -143,17 +159,12 @@ void LeafSource::fill(const Factor& factor, uint64_t first, size_t count, Scratc
   for (size_t number = 0; number < factor.slots.size(); period *= factor.slots[number++].size()) {
     const Slot slot = factor.slots[number];
     uint64_t* choices = sums[value_words_ + number];
-    uint64_t choice = first / period % slot.size();
-    for (uint64_t at = 0, phase = first % period; at < count; ++at) {
-      choices[at] = choice;
-      if (slot.picks == 1) {
-        indices[0][at] = slot.first + choice;
-      } else {
-        std::tie(indices[0][at], indices[1][at]) = std::tuple_cat(indices_of(slot, choice));
-      }
-      if (++phase < period) continue;
-      phase = 0;
-      if (++choice == slot.size()) choice = 0;
+    list_choices(first, count, period, slot.size(), choices);
+    if (slot.picks == 1) {
+      for (size_t at = 0; at < count; ++at) indices[0][at] = slot.first + choices[at];
+    } else {
+      for (size_t at = 0; at < count; ++at)
+        std::tie(indices[0][at], indices[1][at]) = std::tuple_cat(indices_of(slot, choices[at]));
     }
     for (int pick = 0; pick < slot.picks; ++pick) {
       add_values(slot.block, {indices[pick].data(), count}, constants.negated, scratch);

@@ -56,8 +56,13 @@ class Fitter {
     Footprint footprint;
     Sizing& sizing = footprint.sizing;
     sizing.workers = std::max(1, site_.cores / site_.ranks);
-    size_buffers(budget, sizing);
-    const Peaks peaks = choose_groups(sizing);
+    // Large extents are read faster, and small ones waste less.
+    Peaks peaks;
+    for (const int extents_in_part : {6, 24}) {
+      size_buffers(budget, extents_in_part, sizing);
+      peaks = choose_groups(sizing);
+      if (peaks.disk * 1.25 <= site_.nodes * site_.disk_bytes) break;
+    }
     const Amount outside = outside_engine(sizing, peaks);
     const auto total = [&] {
       const Amount open_chunks = sizing.workers * most_parts_ * sizing.chunk_bytes;
@@ -127,7 +132,7 @@ class Fitter {
 
   Amount buffer_bytes() const { return left_bytes_ + right_bytes_; }
 
-  void size_buffers(Amount budget, Sizing& sizing) const {
+  void size_buffers(Amount budget, int extents_in_part, Sizing& sizing) const {
     sizing.chunk_bytes = power_between(budget / 24 / sizing.workers / most_parts_, 512, 8 * KiB);
     sizing.chunk_bytes = std::max<uint64_t>(sizing.chunk_bytes, std::bit_ceil(4U * widest_entry_));
     if (ranks_ > 1) {
@@ -138,11 +143,12 @@ class Fitter {
                         2 * sizing.chunk_bytes, std::max(256 * KiB, 2 * sizing.chunk_bytes));
     }
     if (most_disk_parts_ == 0) return;
-    sizing.extent_bytes = power_between(disk_part_bytes_ / 24, fs::alignment_bytes, 4 * MiB);
+    sizing.extent_bytes =
+        power_between(disk_part_bytes_ / extents_in_part, fs::alignment_bytes, 4 * MiB);
     sizing.block_bytes =
         power_between(budget / 5 / std::ceil(most_disk_parts_ / ranks_), fs::alignment_bytes,
                       std::min(sizing.extent_bytes, 256 * KiB));
-    sizing.queue_bytes = power_between(budget / 32, 8 * sizing.block_bytes, 32 * MiB);
+    sizing.queue_bytes = power_between(budget / 16, 8 * sizing.block_bytes, 32 * MiB);
   }
 
   Amount outside_engine(const Sizing& sizing, const Peaks& peaks) const {

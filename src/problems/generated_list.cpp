@@ -49,14 +49,14 @@ class GeneratedList : public ValueList {
     std::vector<uint8_t> stream(counters.size() * block_bytes_ + 8);
     while (!indices.empty()) {
       const size_t count = std::min(values_at_once, indices.size());
-      for (size_t block = 0; block < blocks_; ++block) {
+      for (size_t block = 0, blocks = blocks_; blocks > 1 && block < blocks; ++block) {
         for (size_t at = 0; at < count; ++at)
-          counters[at * blocks_ + block] = indices[at] * blocks_ + block;
+          counters[at * blocks + block] = indices[at] * blocks + block;
       }
-      fill({counters.data(), count * blocks_}, {&stream[8], count * blocks_ * block_bytes_});
-      for (size_t at = 0; at < count; ++at, words += words_for(generator_.bits)) {
-        to_value(&stream[8 + at * blocks_ * block_bytes_], words);
-      }
+      fill({blocks_ > 1 ? counters.data() : indices.data(), count * blocks_},
+           {&stream[8], count * blocks_ * block_bytes_});
+      to_values(&stream[8], count, words);
+      words += count * words_for(generator_.bits);
       indices = indices.subspan(count);
     }
   }
@@ -69,28 +69,36 @@ class GeneratedList : public ValueList {
     if (const auto* hash = std::get_if<Blake2bBatch>(&source_)) hash->hash(counters, stream);
   }
 
-  // The first drawn_bits_ bits, as a big-endian number. Eight bytes before them must be readable.
-  void read_number(const uint8_t* bytes, uint64_t* words) const {
-    const size_t count = words_for(drawn_bits_);
-    const int spare = static_cast<int>(64 * count) - drawn_bits_;
-    for (size_t word = 0; word < count; ++word) {
-      const uint8_t* at = bytes + 8 * (count - 1 - word);
-      words[word] = load_big64(at) >> spare | load_big64(at - 8) << 1 << (63 - spare);
+  // The first drawn_bits_ bits of each value's blocks, as a big-endian number. Eight bytes before
+  // the first must be readable.
+  void read_numbers(const uint8_t* bytes, size_t count, uint64_t* numbers) const {
+    const size_t width = words_for(drawn_bits_);
+    const size_t stride = blocks_ * block_bytes_;
+    const int spare = static_cast<int>(64 * width) - drawn_bits_;
+    for (size_t word = 0; word < width; ++word) {
+      const uint8_t* from = bytes + 8 * (width - 1 - word);
+      const uint64_t mask = low_mask(word + 1 == width ? 64 - spare : 64);
+      const uint64_t factor = uint64_t{1} << (63 - spare) << 1;
+      for (size_t at = 0; at < count; ++at, from += stride)
+        numbers[at * width + word] =
+            (load_big64(from) >> spare | load_big64(from - 8) * factor) & mask;
     }
-    words[count - 1] &= low_mask(64 - spare);
   }
 
-  void to_value(const uint8_t* bytes, uint64_t* words) const {
+  void to_values(const uint8_t* bytes, size_t count, uint64_t* words) const {
     if (!generator_.modulus) {
-      read_number(bytes, words);
+      read_numbers(bytes, count, words);
       return;
     }
+    const size_t width = words_for(generator_.bits);
     std::array<uint64_t, 8> drawn{};
     std::array<uint64_t, 8> quotient{};
-    read_number(bytes, drawn.data());
-    mpn_tdiv_qr(quotient.data(), words, 0, drawn.data(),
-                static_cast<mp_size_t>(words_for(drawn_bits_)), generator_.modulus->words.data(),
-                static_cast<mp_size_t>(words_for(generator_.bits)));
+    for (size_t at = 0; at < count; ++at) {
+      read_numbers(bytes + at * blocks_ * block_bytes_, 1, drawn.data());
+      mpn_tdiv_qr(quotient.data(), words + at * width, 0, drawn.data(),
+                  static_cast<mp_size_t>(words_for(drawn_bits_)), generator_.modulus->words.data(),
+                  static_cast<mp_size_t>(width));
+    }
   }
 
   Generator generator_;
