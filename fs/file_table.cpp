@@ -45,8 +45,10 @@ void FileTable::begin_block(FileId id, File& file) {
   });
   file.block = writer_.borrow();
   // Files grow at the same pace. Their blocks end at different offsets, or all would be full at
-  // once and the device would idle in between. No block straddles two extents.
-  const uint64_t shifted = map.stored_bytes + hash_of(id, 20) * page_bytes;
+  // once and the device would idle in between. No block straddles two extents, so that costs one
+  // more write for each extent.
+  const bool staggers = space_.extent_bytes() >= 4 * writer_.block_bytes();
+  const uint64_t shifted = map.stored_bytes + (staggers ? hash_of(id, 20) * page_bytes : 0);
   file.room_bytes = std::min(writer_.block_bytes() - shifted % writer_.block_bytes(),
                              space_.extent_bytes() - map.stored_bytes % space_.extent_bytes());
   file.checksum = map.extents.back().checksum;

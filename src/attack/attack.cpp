@@ -168,11 +168,13 @@ class Attack {
     if (engine_) {
       const fs::Usage usage = engine_->store_usage();
       std::array sums{usage.bytes_written - std::exchange(counted_bytes_, usage.bytes_written),
-                      usage.peak_bytes, std::exchange(uncounted_bytes_sent_, 0)};
+                      usage.peak_bytes, std::exchange(uncounted_bytes_sent_, 0),
+                      usage.bytes_read - std::exchange(counted_read_bytes_, usage.bytes_read)};
       world_.sum(sums);
       state_.store_bytes_written += sums[0];
       state_.peak_store_bytes = std::max(state_.peak_store_bytes, sums[1]);
       state_.network_bytes_sent += sums[2];
+      state_.store_bytes_read += sums[3];
     }
     run_.save_checkpoint(state_.json());
     pause_seconds_ = std::max(checkpoint_pause_seconds, checkpoint_pause_factor * saving.seconds());
@@ -219,6 +221,7 @@ class Attack {
   PricedPlan priced_;
   std::unique_ptr<Engine> engine_;
   uint64_t counted_bytes_ = 0;  // of those written to the store
+  uint64_t counted_read_bytes_ = 0;
   uint64_t uncounted_bytes_sent_ = 0;
   std::optional<double> round_seconds_;
   double pause_seconds_ = checkpoint_pause_seconds;

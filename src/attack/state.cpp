@@ -41,6 +41,7 @@ Json AttackState::json() const {
   Json state{{"round", round},
              {"finished", is_finished},
              {"store_bytes_written", store_bytes_written},
+             {"store_bytes_read", store_bytes_read},
              {"peak_store_bytes", peak_store_bytes},
              {"network_bytes_sent", network_bytes_sent},
              {"walks", walks}};
@@ -72,6 +73,7 @@ AttackState AttackState::from_json(const Json& stored) {
   state.round = stored.at("round");
   state.is_finished = stored.at("finished");
   state.store_bytes_written = stored.at("store_bytes_written");
+  state.store_bytes_read = stored.at("store_bytes_read");
   state.peak_store_bytes = stored.at("peak_store_bytes");
   state.network_bytes_sent = stored.at("network_bytes_sent");
   state.walks = stored.at("walks");

@@ -24,6 +24,7 @@ struct AttackState {
   std::vector<Solution> solutions;
   std::map<std::pair<uint64_t, int>, ListSummary> lists;
   uint64_t store_bytes_written = 0;
+  uint64_t store_bytes_read = 0;
   uint64_t peak_store_bytes = 0;
   uint64_t network_bytes_sent = 0;
 

@@ -37,6 +37,7 @@ Json attack_json(const Run& run, const Problem& problem, const AttackResult& res
               {"method", name_of(result.plan.method)},
               {"rounds", state.round},
               {"store_bytes_written", state.store_bytes_written},
+              {"store_bytes_read", state.store_bytes_read},
               {"peak_store_bytes", state.peak_store_bytes},
               {"network_bytes_sent", state.network_bytes_sent},
               {"round_seconds", result.round_seconds ? Json(*result.round_seconds) : Json()},

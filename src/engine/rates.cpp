@@ -22,7 +22,8 @@ constexpr int sample_part_bits = 9;
 constexpr size_t parts_sorted_together = 8;
 constexpr int sample_bucket_bits = 12;
 constexpr size_t class_entries = size_t{1} << 16;
-constexpr int trials = 5;
+// Enough to outlast a short spell in which a shared machine is slow or fast.
+constexpr int trials = 21;
 
 class RateTrial {
  public:

@@ -15,6 +15,9 @@ constexpr int log2_parts_for_each_rank = 9;
 // A part should be worth a task, or a file, and be sorted in one pass.
 constexpr double least_part_log2 = 12;
 constexpr double least_disk_part_log2 = 14;
+// Files of the store grow to this size before they pass the count that groups need.
+constexpr double good_disk_part_log2 = 17;
+constexpr int fewer_disk_part_bits = 3;
 constexpr double most_part_log2 = 22;
 // A part of a leaf that is made on demand is joined in the cache.
 constexpr double on_demand_part_log2 = 14;
@@ -82,9 +85,11 @@ class Arranger {
                              : plan_.key_bits(join);
     const bool on_disk =
         is_on_disk(node.left, choice.place) || is_on_disk(node.right, choice.place);
-    double bits = std::max(std::min<double>(usual_part_bits_, size - (on_disk ? least_disk_part_log2
-                                                                              : least_part_log2)),
-                           size - most_part_log2);
+    const double worthwhile =
+        on_disk ? std::clamp<double>(usual_part_bits_ - fewer_disk_part_bits,
+                                     size - good_disk_part_log2, size - least_disk_part_log2)
+                : size - least_part_log2;
+    double bits = std::max(std::min<double>(usual_part_bits_, worthwhile), size - most_part_log2);
     if (join == plan_.root() && shape_.filter && !on_disk && size - key_bits >= least_part_log2 &&
         key_bits <= usual_part_bits_ + class_part_bits) {
       bits = key_bits;

@@ -14,6 +14,8 @@ constexpr double part_ns = 1.5e3;
 constexpr double collective_ns = 60e3;
 constexpr double commit_ns = 3e6;
 constexpr double file_ns = 25e3;
+// Pipelines fill and drain in every group, so this much of the faster resources' time shows.
+constexpr double unhidden_share = 0.6;
 // A pair that passes the engine's filter is rebuilt and checked in full.
 constexpr double candidate_words = 300;
 // One pass of the sort splits on this many bits, down to buckets of 2^12 entries.
@@ -58,7 +60,8 @@ class StepModel {
     time_.limit = disk > std::max(cpu, network) ? Resource::disk
                   : network > cpu               ? Resource::network
                                                 : Resource::cpu;
-    time_.seconds = std::max({cpu, disk, network}) +
+    const Amount slowest = std::max({cpu, disk, network});
+    time_.seconds = slowest + unhidden_share * (cpu + disk + network - slowest) +
                     1e-9 * (step_ns + (site.all_ranks() > 1 ? collective_ns : 0) +
                             (time_.disk_bytes > 0 ? commit_ns : 0));
     return time_;
@@ -88,7 +91,7 @@ class StepModel {
     const double entry_words = words_of(8 * setting_.geometry[list].entry_bytes());
     const bool has_runs = has_inner_runs(leaf, setting_.shape, leaf.zero_bits + part_bits);
     ns_ += (outer + power_of_two(inner)) * (choice_ns + 2 * entry_words * rates_.word_ns) +
-           (has_runs ? probes : probes + visited) * rates_.merge_ns +
+           (has_runs ? 2.5 * probes : 1.5 * (probes + visited)) * rates_.merge_ns +
            setting_.entries[list] * (has_runs ? 0.5 : 2) * entry_words * rates_.word_ns;
     time_.operations += std::max(probes, visited);
   }
@@ -117,7 +120,7 @@ class StepModel {
                                      (passes >= 1 && own.value_bits < split_bits ? 1 : 0));
     }
     ns_ += entries * (passes * rates_.sort_ns * width_factor(own.entry_bytes()) +
-                      (lookups + (own.has_trail ? 2 : 0)) * rates_.word_ns);
+                      (1.2 * lookups + (own.has_trail ? 2 : 0)) * rates_.word_ns);
     time_.operations += entries;
   }
 
@@ -148,7 +151,7 @@ class StepModel {
         (list == plan_.root() ? 2 : 2 * words_of(setting_.geometry[list].position_bits));
     // A table has about as many chains as entries, so a longer key leaves pairs to turn down.
     const Amount visited = std::max(pairs, setting_.entries[node.left] / 2);
-    ns_ += (inputs + visited) * rates_.merge_ns + pairs * words * rates_.word_ns;
+    ns_ += 1.5 * (inputs + visited) * rates_.merge_ns + pairs * words * rates_.word_ns;
   }
 
   double filter_chance(size_t groups) const {
@@ -168,9 +171,9 @@ class StepModel {
     const Amount tile_fill = std::min(Amount{1}, power_of_two(log2_class - lead) / tile_entries);
     const double lead_chance = light_chance(lead, filter.max_weight);
     const double second_chance = filter_chance(5) / filter_chance(1) * lead_chance;
-    ns_ += inputs * (rates_.sort_ns + 600 * rates_.filter_pair_ns / tile_fill) +
-           pairs * (lead_chance * rates_.filter_pair_ns / tile_fill +
-                    second_chance * 6 * rates_.word_ns);
+    ns_ += inputs * (rates_.sort_ns + 400 * rates_.filter_pair_ns / tile_fill) +
+           pairs * (0.8 * lead_chance * rates_.filter_pair_ns / tile_fill +
+                    second_chance * 2 * rates_.word_ns);
   }
 
   void store(int list) {
@@ -178,7 +181,7 @@ class StepModel {
     const Amount bytes = setting_.bytes(list);
     const int part_bits = plan_.lists[list].layout.part_bits;
     // More parts than the cache has room for slow the presort.
-    const double spread = 1 + 0.12 * std::clamp(part_bits - 9, -4, 8);
+    const double spread = 1.2 + 0.15 * std::clamp(part_bits - 9, -4, 8);
     ns_ += setting_.entries[list] * rates_.presort_ns * spread *
            width_factor(setting_.geometry[list].entry_bytes());
     const auto leaving = [](uint64_t shares) { return 1 - 1 / static_cast<Amount>(shares); };

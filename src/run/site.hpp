@@ -11,11 +11,11 @@ namespace wagner {
 
 // Nanoseconds that one core takes for each entry. `wagner calibrate` measures them.
 struct CoreRates {
-  double presort_ns = 2.2;       // into parts, for an entry of 8 bytes
-  double sort_ns = 1.6;          // a part into buckets, for an entry of 8 bytes
-  double merge_ns = 1.0;         // an entry of either side, or a match
-  double word_ns = 0.45;         // a 64-bit word that is looked up, added or moved
-  double filter_pair_ns = 0.02;  // a pair of a large class against the filter
+  double presort_ns = 4.0;        // into parts, for an entry of 8 bytes
+  double sort_ns = 2.8;           // a part into buckets, for an entry of 8 bytes
+  double merge_ns = 1.0;          // an entry of either side, or a match
+  double word_ns = 0.75;          // a 64-bit word that is looked up, added or moved
+  double filter_pair_ns = 0.012;  // a pair of a large class against the filter
 };
 
 struct Site {
