@@ -46,12 +46,13 @@ void finish_bucket(std::span<const Entry> bucket, Entry* out) {
   };
   std::array<uint16_t, 1 << last_bits> next{};
   for (const Entry& entry : bucket) ++next[digit(entry)];
-  uint16_t sum = 0;
-#pragma omp simd reduction(inscan, + : sum)
-  for (size_t at = 0; at < next.size(); ++at) {
-    sum += next[at];
-#pragma omp scan inclusive(sum)
-    next[at] = sum;
+  // One product sums four 16-bit counters up.
+  uint64_t before = 0;
+  for (size_t at = 0; at < next.size(); at += 4) {
+    auto* four = reinterpret_cast<std::byte*>(&next[at]);
+    const uint64_t sums = load_word(four) * 0x0001000100010001;
+    store_word(four, sums + before * 0x0001000100010001);
+    before += sums >> 48;
   }
   for (const Entry& entry : bucket) out[--next[digit(entry)]] = entry;
   std::array<uint16_t, 1 << last_bits> misplaced;

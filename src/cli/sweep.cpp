@@ -97,8 +97,9 @@ Sweep run_sweep(const std::string& request, const Site& site, const PriceWith& p
     const Site varied = is_site_key ? varied_site(site, sweep.key, value) : site;
     Sweep::Row& row = sweep.rows.emplace_back(Sweep::Row{value});
     try {
-      const PricedAttack attack = price(
-          varied, is_site_key ? std::vector<std::string>() : std::vector{table_key + "=" + value});
+      const PricedAttack attack =
+          price(varied, is_site_key ? std::vector<std::string>()
+                                    : std::vector{fmt::format("{}={}", table_key, value)});
       any_priced = true;
       if (attack.refusal) throw Error(*attack.refusal);
       row.figures = attack.priced.figures;

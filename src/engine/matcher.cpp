@@ -81,8 +81,8 @@ bool Matcher::walk(Rows left, size_t count, KeyOffset offset, int64_t& visits, c
       queued = tail;
       row = end;
     }
-    if ((visits -= static_cast<int64_t>(queued)) < 0)
-      throw Skew("has far more equal keys than random values would");
+    visits -= static_cast<int64_t>(queued);
+    if (visits < 0) throw Skew("has far more equal keys than random values would");
     if (unchained == 0) {
       advance([](Pair) { return true; });
     } else {

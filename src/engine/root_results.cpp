@@ -118,6 +118,7 @@ void RootResults::merge(const World& world) {
 
 void RootResults::move_to(Findings& findings) {
   std::vector<std::pair<uint64_t, const Solution*>> ordered;
+  ordered.reserve(solutions_.size());
   for (const auto& [solution, ordinal] : solutions_) ordered.emplace_back(ordinal, &solution);
   std::ranges::stable_sort(ordered, {}, [](const auto& row) { return row.first; });
   for (const auto& [ordinal, solution] : ordered) findings.solutions.push_back(*solution);

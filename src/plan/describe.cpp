@@ -24,7 +24,7 @@ Json figure(Amount value) {
   return value <= DBL_MAX ? Json(static_cast<double>(value)) : Json();
 }
 Json whole(Amount value) {
-  return value < 0x1p63 ? Json(static_cast<uint64_t>(value + 0.5L)) : figure(value);
+  return value < 0x1p63 ? Json(static_cast<uint64_t>(std::round(value))) : figure(value);
 }
 double log2_of(Amount value) {
   return static_cast<double>(std::log2(std::max(value, LDBL_MIN)));
@@ -83,6 +83,7 @@ std::string linearized_text(const std::vector<int>& columns) {
   std::map<int, int> blocks;
   for (const int count : columns) ++blocks[count];
   std::vector<std::string> pieces;
+  pieces.reserve(blocks.size());
   for (const auto& [count, times] : blocks)
     pieces.push_back(fmt::format("{} columns in {} block{}", count, times, times == 1 ? "" : "s"));
   return fmt::format("{}", fmt::join(pieces, ", "));

@@ -48,6 +48,7 @@ std::vector<Slot> read_slots(const Table& table) {
   const auto counts = column("count", 1, int64_t{1} << 61);
   const auto picks = column("picks", 1, 2);
   std::vector<Slot> slots;
+  slots.reserve(blocks.size());
   for (size_t slot = 0; slot < blocks.size(); ++slot) {
     slots.push_back({static_cast<size_t>(blocks[slot]), static_cast<uint64_t>(firsts[slot]),
                      static_cast<uint64_t>(counts[slot]), static_cast<int>(picks[slot])});

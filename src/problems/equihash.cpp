@@ -202,7 +202,9 @@ StatedProblem read_equihash(const Table& table, const ReadOptions& options) {
     table.refuse_key("n", fmt::format("must be divisible by 8 and by k + 1 = {}", k + 1));
   }
   const bool is_priced = options.purpose == Purpose::price;
-  if (n / (k + 1) + 1 > (is_priced ? 62 : 32 + std::log2(512 / n))) {
+  const int index_bits = n / (k + 1) + 1;
+  const int slices = 512 / n;
+  if (index_bits > (is_priced ? 62 : 32 + std::log2(slices))) {
     table.refuse_key("k",
                      "is too small for this n: the leaves outnumber Equihash's 32-bit counter");
   }

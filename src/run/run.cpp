@@ -46,7 +46,7 @@ std::string new_run_directory() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   localtime_r(&now, &local);
-  return fmt::format("runs/{:%Y%m%d-%H%M%S}-{:04x}", local, draw_48_bits() >> 32);
+  return fmt::format("runs/{:%Y%m%d-%H%M%S}-{:08x}", local, draw_48_bits() >> 16);
 }
 
 Run::Run(const World& world, RunOptions options, std::string command)

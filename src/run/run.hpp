@@ -24,7 +24,7 @@ enum class Outcome { solved, exhausted, stopped };
 const char* name_of(Outcome outcome);
 ExitStatus exit_status_of(Outcome outcome);
 
-// A name under runs/ that is not yet taken.
+// A name under runs/ with enough random bits for many runs that start in one second.
 std::string new_run_directory();
 
 class Run {

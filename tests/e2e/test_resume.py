@@ -1,5 +1,6 @@
 """Kills, stops, damage and full disks. WAGNER_KILLS sets how many kills are tried."""
 
+import json
 import os
 import random
 import signal
@@ -54,14 +55,20 @@ def kill_after(process, seconds, draw):
     return killed
 
 
+def commits(wagner, store):
+    listed = wagner("store", "list", store, "--json", status=None)
+    slots = json.loads(listed.stdout).get("slots", []) if listed.returncode == 0 else []
+    return max((slot.get("generation") or 0 for slot in slots), default=0)
+
+
 def stop_with_lists(wagner, arguments, ranks=None):
-    """Leaves a stopped run whose store holds lists."""
+    """Leaves a stopped run whose store holds lists. The last argument is the store's directory."""
     process = wagner.start(*arguments, ranks=ranks)
-    while not any(file.stat().st_size for file in wagner.directory.glob("**/*.store")):
+    directory = wagner.directory / arguments[-1]
+    while not any(commits(wagner, store) >= 4 for store in directory.glob("*-0.store")):
         assert process.poll() is None, process.communicate()
         time.sleep(0.01)
-    time.sleep(0.3)
-    process.terminate()
+process.terminate()
     assert "Resume with" in process.communicate(timeout=30)[1]
 
 

@@ -114,6 +114,7 @@ TEST(PartSorter, KeepsEveryRowOfAnyWidth) {
     SortedPart sorted;
     sorter.split(pieces, bytes, 5, {}, sorted);
     std::vector<std::vector<std::byte>> expected;
+    expected.reserve(count);
     for (size_t row = 0; row < count; ++row)
       expected.emplace_back(&rows[row * bytes], &rows[row * bytes] + bytes);
     std::ranges::stable_sort(expected, {}, [](const auto& row) { return row[0] & std::byte{31}; });
