@@ -239,3 +239,13 @@ def test_constant_bits_cost_an_xor_nothing_and_are_refused_in_a_sum(wagner):
 def test_the_examples_run(wagner, name):
     wagner("attack", wagner.root / f"config/{name}.toml", "--run-dir", "run")
     wagner("verify", "run", "--problem", wagner.root / f"config/{name}.toml")
+
+
+def test_a_result_is_verified_with_its_inputs_beside_it(wagner):
+    names = write_lists(wagner, [[1, 2], [3, 2]])
+    wagner("attack", configure(wagner, kind="xor", bits=8, lists=names), "--run-dir", "run")
+    for name in names:
+        (wagner.directory / name).rename(wagner.directory / "run" / name)
+    assert wagner.json("verify", "run")["valid"]
+    wagner.write("run/0.txt", "0\n2\n")
+    assert "another SHA-256" in wagner.json("verify", "run", status=1)["reason"]
