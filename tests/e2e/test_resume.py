@@ -68,7 +68,7 @@ def stop_with_lists(wagner, arguments, ranks=None):
     while not any(commits(wagner, store) >= 4 for store in directory.glob("*-0.store")):
         assert process.poll() is None, process.communicate()
         time.sleep(0.01)
-process.terminate()
+    process.terminate()
     assert "Resume with" in process.communicate(timeout=30)[1]
 
 
