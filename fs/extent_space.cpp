@@ -24,7 +24,6 @@ ExtentSpace::Place ExtentSpace::place(ExtentNumber number) const {
 void ExtentSpace::reset(const Commit& current, const Commit* previous) {
   const std::scoped_lock lock(mutex_);
   std::vector<ExtentNumber> used = current.extent_numbers();
-  held_by_current_.clear();
   held_by_previous_.clear();
   if (previous != nullptr) {
     std::ranges::set_difference(previous->extent_numbers(), used,
@@ -69,25 +68,13 @@ ExtentNumber ExtentSpace::allocate(const FileMap& file) {
 void ExtentSpace::release(std::span<const Extent> extents, uint64_t committed) {
   const std::scoped_lock lock(mutex_);
   // Backwards, so that they are handed out again in their old order.
-  for (uint64_t index = extents.size(); index-- > 0;) {
-    if (index < committed) {
-      held_by_current_.push_back(extents[index].number);
-    } else {
-      make_free(extents[index].number);
-    }
-  }
+  for (uint64_t index = extents.size(); index-- > committed;) make_free(extents[index].number);
 }
 
 void ExtentSpace::retire_previous() {
   const std::scoped_lock lock(mutex_);
   for (const ExtentNumber number : held_by_previous_) make_free(number);
   held_by_previous_.clear();
-}
-
-void ExtentSpace::advance() {
-  retire_previous();
-  const std::scoped_lock lock(mutex_);
-  held_by_previous_.swap(held_by_current_);
 }
 
 void ExtentSpace::make_free(ExtentNumber number) {
@@ -99,6 +86,7 @@ void ExtentSpace::report(Usage& usage) const {
   const std::scoped_lock lock(mutex_);
   usage.capacity_bytes = capacity_ * extent_bytes_;
   usage.used_bytes = used_ * extent_bytes_;
+  usage.retained_bytes = held_by_previous_.size() * extent_bytes_;
   usage.peak_bytes = peak_ * extent_bytes_;
 }
 

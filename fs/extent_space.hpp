@@ -29,12 +29,10 @@ class ExtentSpace {
 
   // One more extent for this file, on the device after that of its last if there is room.
   ExtentNumber allocate(const FileMap& file);
-  // The current commit refers to the first `committed` of them.
+  // The current commit refers to the first `committed` of them, which wait for the next reset.
   void release(std::span<const Extent> extents, uint64_t committed);
   // The previous commit is gone.
   void retire_previous();
-  // So is the previous commit, and the current one has taken its place.
-  void advance();
 
   // Sets the capacity, the use and its peak.
   void report(Usage& usage) const;
@@ -54,7 +52,6 @@ class ExtentSpace {
   uint64_t extent_bytes_;
   mutable std::mutex mutex_;
   std::vector<Stripe> stripes_;
-  std::vector<ExtentNumber> held_by_current_;
   std::vector<ExtentNumber> held_by_previous_;
   uint64_t next_stripe_ = 0;
   uint64_t capacity_ = 0;

@@ -1,23 +1,14 @@
 #include "fs/inspect.hpp"
 
 #include <algorithm>
-#include <compare>
 
 #include "fs/commit.hpp"
 #include "fs/fail.hpp"
+#include "fs/placed_extents.hpp"
 #include "fs/superblock.hpp"
 
 namespace wagner::fs {
 namespace {
-
-struct PlacedExtent {
-  uint64_t offset = 0;
-  uint64_t bytes = 0;
-  uint64_t checksum = 0;
-  FileId file = 0;
-
-  auto operator<=>(const PlacedExtent&) const = default;
-};
 
 class Inspector {
  public:
@@ -55,7 +46,7 @@ class Inspector {
     for (const int area : {0, 1}) {
       try {
         const auto commit = read_commit(device_, slice.area_offset(area), slice.area_bytes);
-        const auto placed = commit ? place_extents(*commit, slice) : std::nullopt;
+        const auto placed = commit ? place_extents(*commit, block_.id, slice) : std::nullopt;
         if (!placed) {
           note("slot {}: the commit at byte {} is torn or damaged", number,
                slice.area_offset(area));
@@ -72,32 +63,12 @@ class Inspector {
     std::ranges::sort(extents);
     extents.erase(std::unique(extents.begin(), extents.end()), extents.end());
     for (const PlacedExtent& extent : extents) {
-      const std::string complaint = verify(extent);
+      const std::string complaint = find_damage(device_, extent, buffer_);
+      found_.checked_bytes += extent.bytes;
       if (complaint.empty()) continue;
       note("slot {}: the extent at byte {} (file {:#x}) {}", number, extent.offset, extent.file,
            complaint);
     }
-  }
-
-  // Those on this device. Nothing if the commit does not belong here.
-  std::optional<std::vector<PlacedExtent>> place_extents(const Commit& commit, Slice slice) const {
-    const uint64_t width = commit.device_ids.size();
-    const uint64_t stripe =
-        std::ranges::find(commit.device_ids, block_.id) - commit.device_ids.begin();
-    if (stripe == width) return std::nullopt;
-    std::vector<PlacedExtent> placed;
-    for (const auto& [id, map] : commit.files) {
-      for (uint64_t index = 0; index < map.extents.size(); ++index) {
-        const Extent& extent = map.extents[index];
-        if (extent.number % width != stripe) continue;
-        const uint64_t start = extent.number / width * commit.extent_bytes;
-        if (start + commit.extent_bytes > slice.capacity_bytes()) return std::nullopt;
-        const uint64_t rest_bytes = map.stored_bytes - index * commit.extent_bytes;
-        placed.push_back({slice.extents_offset() + start, std::min(commit.extent_bytes, rest_bytes),
-                          extent.checksum, id});
-      }
-    }
-    return placed;
   }
 
   static void summarize(const Commit& commit, uint64_t extents_here, Inspection::Slot& slot) {
@@ -109,20 +80,6 @@ class Inspector {
     for (const auto& [id, map] : commit.files) {
       slot.files.push_back({id, map.payload_bytes(), map.extents.size()});
     }
-  }
-
-  std::string verify(const PlacedExtent& extent) {
-    uint64_t sum = 0;
-    for (uint64_t done = 0; done < extent.bytes; done += buffer_.size()) {
-      const auto piece = buffer_.span().first(std::min(buffer_.size(), extent.bytes - done));
-      const int code = device_.transfer(Direction::read, piece, extent.offset + done);
-      if (code != 0) return "cannot be read: " + cause(code);
-      for (uint64_t page = 0; page < piece.size(); page += page_bytes) {
-        sum = add_page(sum, &piece[page]);
-      }
-    }
-    found_.checked_bytes += extent.bytes;
-    return sum == extent.checksum ? "" : "fails its checksum";
   }
 
   const Device& device_;

@@ -1,7 +1,10 @@
 #include "fs/journal.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+
+#include "fs/placed_extents.hpp"
 
 namespace wagner::fs {
 namespace {
@@ -10,12 +13,6 @@ void require_room(const Volume& volume, const Pages& frame) {
   if (frame.size() <= volume.slice().area_bytes) return;
   fail(Error::Kind::full, "the table of files in {} has outgrown its {}; use larger extents",
        volume.device().name(), in_mib(volume.slice().area_bytes));
-}
-
-void write_area(const Volume& volume, int area, const Pages& frame) {
-  require_room(volume, frame);
-  volume.device().write(frame.span(), volume.slice().area_offset(area));
-  volume.device().sync();
 }
 
 }  // namespace
@@ -70,6 +67,11 @@ bool Journal::load(const Warn& warn) {
   current_ = !areas_[0] || (areas_[1] && areas_[1]->generation > areas_[0]->generation) ? 1 : 0;
   auto& other = areas_[1 - current_];
   if (other && other->extent_bytes != current().extent_bytes) other = nullptr;
+  if (const std::string damage = find_damage_since_previous(); !damage.empty()) {
+    warn(damage + "; what was written since the last sync is built again");
+    areas_[current_] = other;
+    current_ = 1 - current_;
+  }
   if (!other) {
     warn(fmt::format("a commit in {} is torn or damaged; using the intact one", name));
     other = areas_[current_];
@@ -79,17 +81,41 @@ bool Journal::load(const Warn& warn) {
     for (const auto& volume : volumes_) {
       const auto found = generations_found.find({volume.get(), area});
       if (found != generations_found.end() && found->second == areas_[area]->generation) continue;
-      write_area(*volume, area, encode(*areas_[area]));
+      const Pages frame = encode(*areas_[area]);
+      require_room(*volume, frame);
+      volume->device().write(frame.span(), volume->slice().area_offset(area));
+      volume->device().sync();
     }
   }
   return current().generation != 0;
 }
 
 bool Journal::fits_devices(const Commit& commit) const {
-  return std::ranges::all_of(commit.extent_numbers(), [&](ExtentNumber number) {
-    const Slice slice = volumes_[number % volumes_.size()]->slice();
-    return number / volumes_.size() < slice.capacity_bytes() / commit.extent_bytes;
+  return std::ranges::all_of(volumes_, [&](const auto& volume) {
+    return place_extents(commit, volume->id(), volume->slice()).has_value();
   });
+}
+
+// A draft may have outlasted a power cut without its extents.
+std::string Journal::find_damage_since_previous() const {
+  if (previous() == nullptr) return "";
+  const Pages buffer(uint64_t{1} << 20);
+  for (const auto& volume : volumes_) {
+    const auto extents_of = [&](const Commit& commit) {
+      return place_extents(commit, volume->id(), volume->slice())
+          .value_or(std::vector<PlacedExtent>());
+    };
+    std::vector<PlacedExtent> written;
+    std::ranges::set_difference(extents_of(current()), extents_of(*previous()),
+                                std::back_inserter(written));
+    for (const PlacedExtent& extent : written) {
+      const std::string complaint = find_damage(volume->device(), extent, buffer);
+      if (complaint.empty()) continue;
+      return fmt::format("the extent at byte {} of {} {}", extent.offset, volume->device().name(),
+                         complaint);
+    }
+  }
+  return "";
 }
 
 const Commit* Journal::previous() const {
@@ -98,15 +124,25 @@ const Commit* Journal::previous() const {
 }
 
 void Journal::write(Commit commit) {
-  for (const auto& volume : volumes_) volume->device().sync();
   commit.generation = current().generation + 1;
   commit.extent_bytes = current().extent_bytes;
   commit.device_ids = device_ids_;
-  write_other_area(std::make_shared<Commit>(std::move(commit)));
-  current_ = 1 - current_;
+  // The extents of the previous commit become free, so a power cut must not bring it back.
+  if (!is_draft_) keep_only(current().generation);
+  const int area = is_draft_ ? current_ : 1 - current_;
+  write_area(area, std::make_shared<Commit>(std::move(commit)));
+  current_ = area;
+  is_draft_ = true;
+}
+
+void Journal::sync() {
+  if (!is_draft_) return;
+  for (const auto& volume : volumes_) volume->device().sync();
+  is_draft_ = false;
 }
 
 void Journal::keep_only(uint64_t generation) {
+  sync();
   if (generation != current().generation) {
     if (previous() != nullptr && previous()->generation == generation) {
       current_ = 1 - current_;
@@ -114,21 +150,27 @@ void Journal::keep_only(uint64_t generation) {
       reset(current().extent_bytes);
     }
   }
-  if (areas_[0] != areas_[1]) write_other_area(areas_[current_]);
+  if (previous() != nullptr) replace_other_area(areas_[current_]);
 }
 
 void Journal::reset(uint64_t extent_bytes) {
-  write_other_area(
+  replace_other_area(
       std::make_shared<Commit>(Commit{.extent_bytes = extent_bytes, .device_ids = device_ids_}));
   current_ = 1 - current_;
-  write_other_area(areas_[current_]);
+  replace_other_area(areas_[current_]);
 }
 
-void Journal::write_other_area(std::shared_ptr<const Commit> commit) {
+void Journal::write_area(int area, std::shared_ptr<const Commit> commit) {
   const Pages frame = encode(*commit);
   for (const auto& volume : volumes_) require_room(*volume, frame);
-  for (const auto& volume : volumes_) write_area(*volume, 1 - current_, frame);
-  areas_[1 - current_] = std::move(commit);
+  for (const auto& volume : volumes_)
+    volume->device().write(frame.span(), volume->slice().area_offset(area));
+  areas_[area] = std::move(commit);
+}
+
+void Journal::replace_other_area(std::shared_ptr<const Commit> commit) {
+  write_area(1 - current_, std::move(commit));
+  for (const auto& volume : volumes_) volume->device().sync();
 }
 
 }  // namespace wagner::fs

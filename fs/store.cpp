@@ -135,15 +135,25 @@ std::vector<FileId> Store::files() const {
   return state_->files.ids();
 }
 
-uint64_t Store::commit(const std::string& record) {
+uint64_t Store::draft(const std::string& record) {
   if (record.size() > max_record_bytes) {
     decline("a commit's record has at most {} bytes, not {}", max_record_bytes, record.size());
   }
   flush();
   state_->change_journal(
       [&] { state_->journal.write({.record = record, .files = state_->files.snapshot()}); });
-  state_->space.advance();
+  state_->space.reset(state_->journal.current(), state_->journal.previous());
   return state_->journal.current().generation;
+}
+
+void Store::sync() {
+  state_->change_journal([&] { state_->journal.sync(); });
+}
+
+uint64_t Store::commit(const std::string& record) {
+  const uint64_t generation = draft(record);
+  sync();
+  return generation;
 }
 
 void Store::retire_previous() {

@@ -45,7 +45,8 @@ struct StoreOptions {
 
 struct Usage {
   uint64_t capacity_bytes = 0;
-  uint64_t used_bytes = 0;  // includes what only a retained commit refers to
+  uint64_t used_bytes = 0;      // includes what only a retained commit refers to
+  uint64_t retained_bytes = 0;  // what retire_previous would free
   uint64_t peak_bytes = 0;
   uint64_t bytes_written = 0;
   uint64_t bytes_read = 0;
@@ -53,8 +54,8 @@ struct Usage {
 };
 
 // Different files may be appended to, read and removed from any threads at once, and many threads
-// may append to one file. flush, commit, retire_previous, roll_back and discard must run alone,
-// though reads may be in flight.
+// may append to one file. flush, discard and the calls that change commits must run alone, though
+// reads may be in flight.
 //
 // After a Kind::full or Kind::io error, every call that can do I/O throws that error again.
 // Kind::corrupt concerns one file, and leaves the store usable so that the file can be rebuilt.
@@ -102,9 +103,15 @@ class Store {
   // Ascending.
   std::vector<FileId> files() const;
 
-  // Flushes, makes all files and the record durable, and returns the new generation: one more
-  // than the last. The previous commit stays intact until retire_previous or the next commit.
+  // Flushes, records all files and the record, and returns the new generation: one more than the
+  // last. A draft outlasts its process, but after a power cut the store may open at the last synced
+  // commit. That one stays intact; an earlier draft is replaced.
+  uint64_t draft(const std::string& record);
+  // Makes a draft durable.
+  void sync();
+  // Both at once.
   uint64_t commit(const std::string& record);
+  // Syncs, and frees what only the previous commit refers to.
   void retire_previous();
   // Of the intact commits, ascending. A fresh store has none.
   std::vector<uint64_t> generations() const;

@@ -55,7 +55,7 @@ class Attack {
     run_.begin(attack_config(run_, problem_, request_, priced_.plan));
     if (!state_.is_finished) announce();
     state_.is_finished = !needs_search || search();
-    if (!needs_search) checkpoint();
+    checkpoint(Durability::power_loss);
     return finish();
   }
 
@@ -156,7 +156,9 @@ class Attack {
                       [this] { round_done(); }};
     state_.is_finished =
         plan.method == Method::pollard ? iterate_pollard(drive) : repeat_rounds(drive);
-    checkpoint();
+    // A short run syncs only once its store is gone, so that those lists need never reach the disk.
+    checkpoint(run_.seconds() > sync_pause_seconds ? Durability::power_loss
+                                                   : Durability::process_crash);
     if (state_.is_finished) world_.together([this] { engine_->discard_store(); });
     engine_.reset();
     round_seconds_ = forecast.round_seconds();
@@ -164,6 +166,11 @@ class Attack {
   }
 
   void checkpoint() {
+    checkpoint(since_sync_.seconds() > sync_pause_seconds ? Durability::power_loss
+                                                          : Durability::process_crash);
+  }
+
+  void checkpoint(Durability durability) {
     const Stopwatch saving;
     if (engine_) {
       const fs::Usage usage = engine_->store_usage();
@@ -176,7 +183,8 @@ class Attack {
       state_.network_bytes_sent += sums[2];
       state_.store_bytes_read += sums[3];
     }
-    run_.save_checkpoint(state_.json());
+    run_.save_checkpoint(state_.json(), durability);
+    if (durability == Durability::power_loss) since_sync_.restart();
     pause_seconds_ = std::max(checkpoint_pause_seconds, checkpoint_pause_factor * saving.seconds());
     since_checkpoint_.restart();
   }
@@ -225,7 +233,7 @@ class Attack {
   uint64_t uncounted_bytes_sent_ = 0;
   std::optional<double> round_seconds_;
   double pause_seconds_ = checkpoint_pause_seconds;
-  Stopwatch since_checkpoint_, since_progress_;
+  Stopwatch since_checkpoint_, since_sync_, since_progress_;
 };
 
 }  // namespace

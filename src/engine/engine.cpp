@@ -49,6 +49,7 @@ class Engine::State {
       const Trouble trouble = attempt(context, findings);
       findings.stopped = trouble.kind == Trouble::Kind::stop;
       findings.lists = ledger.summaries();
+      if (findings.stopped) ledger.sync();
       if (trouble.kind <= Trouble::Kind::stop) return findings;
       if (trouble.kind == Trouble::Kind::full && !ledger.grow()) {
         fault("{}. Give more --capacity, or make room on the disk, and resume", trouble.message);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "base/json.hpp"
 #include "base/random.hpp"
 
@@ -29,10 +30,13 @@ uint64_t tag_of(const Context& context, int list) {
   return mix(tag);
 }
 
-// The newest generation that every rank has, or 0.
+// The newest generation that every rank has, or 0. Each rank has at most two.
 uint64_t common_generation(const World& world, const std::vector<uint64_t>& own) {
-  const uint64_t newest = world.min(own.empty() ? 0 : own.back());
-  return world.any(std::ranges::find(own, newest) == own.end()) ? 0 : newest;
+  for (const uint64_t candidate :
+       {world.min(own.empty() ? 0 : own.back()), world.max(own.empty() ? 0 : own.front())}) {
+    if (!world.any(std::ranges::find(own, candidate) == own.end())) return candidate;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -114,9 +118,18 @@ void Ledger::commit() {
   }
   for (const ListSummary& row : summaries_)
     state["summaries"].push_back({row.name, row.round, row.list, row.entries, row.checksum});
-  world_.together([&] { store_->commit(state.dump()); });
+  world_.together([&] { store_->draft(state.dump()); });
+  // The plan has no room for inputs that only the last synced commit still needs.
+  if (world_.any(at_risk_.seconds() > sync_pause_seconds || store_->usage().retained_bytes > 0))
+    sync();
+}
+
+void Ledger::sync() {
+  if (!store_) return;
+  world_.together([&] { store_->sync(); });
   // Only now is no rank in need of the commit before.
   world_.together([&] { store_->retire_previous(); });
+  at_risk_.restart();
 }
 
 void Ledger::attach(const Context& context, int list, HeldList& held) {
@@ -138,6 +151,8 @@ bool Ledger::begin_search(const Context& context) {
   const int root = context.plan.root();
   if (search_tag_ != tag_of(context, root)) summaries_.clear();
   search_tag_ = tag_of(context, root);
+  // What is not synced now is either dropped below, or took less than the pause to build.
+  at_risk_.restart();
   bool changed = false;
   // Parents come first: a list with freed parts serves only the step that freed them.
   for (auto next = lists_.rbegin(); next != lists_.rend();) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "base/stopwatch.hpp"
 #include "comm/world.hpp"
 #include "engine/context.hpp"
 #include "engine/stored_list.hpp"
@@ -30,12 +31,14 @@ class Ledger {
   Ledger(const World& world, fs::StoreOptions options, uint64_t most_capacity_bytes,
          ChunkPool& pool);
 
-  // These three are collective too.
+  // These four are collective too.
   // Forgets all that no commit holds.
   void reopen();
   // The same with twice the capacity, if that may be had.
   bool grow();
+  // Outlasts a kill. It is synced only when a power cut would cost too much.
   void commit();
+  void sync();
 
   // Drops the lists that this search has no use for, and returns whether the store changed.
   bool begin_search(const Context& context);
@@ -65,6 +68,7 @@ class Ledger {
   std::unique_ptr<fs::Store> store_;
   fs::Usage earlier_;
   std::map<int, HeldList> lists_;
+  Stopwatch at_risk_;
   uint64_t search_tag_ = 0;
   std::vector<ListSummary> summaries_;
 };

@@ -6,7 +6,6 @@
 #include <cerrno>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -22,10 +21,9 @@ std::string seal_line(uint64_t version, std::string_view document) {
 }
 
 std::filesystem::path spare_of(const std::filesystem::path& path) {
-  return path.string() + ".previous";
+  return path.string() + ".spare";
 }
 
-// Does not look first, since a running writer may rename the file at any moment.
 std::optional<std::string> read_if_present(const std::filesystem::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open() && errno == ENOENT) return std::nullopt;
@@ -34,18 +32,11 @@ std::optional<std::string> read_if_present(const std::filesystem::path& path) {
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& path, const std::string& document) {
-  // A damaged file must not take the place of an intact spare.
-  const auto earlier = read_if_present(path);
-  std::error_code ignored;
-  if (earlier && unseal_checkpoint(*earlier))
-    std::filesystem::rename(path, spare_of(path), ignored);
-  try {
-    replace_file(path, seal_line(checkpoint_version, document) + "\n" + document);
-  } catch (const Error&) {
-    std::filesystem::rename(spare_of(path), path, ignored);
-    throw;
-  }
+void write_checkpoint(const std::filesystem::path& path, const std::string& document,
+                      Durability durability) {
+  const std::string content = seal_line(checkpoint_version, document) + "\n" + document;
+  replace_file(path, content, durability);
+  if (durability == Durability::power_loss) replace_file(spare_of(path), content);
 }
 
 std::optional<std::string> unseal_checkpoint(std::string_view content) {

@@ -1,4 +1,4 @@
-// A small JSON document that outlives any crash, with its predecessor kept as a spare.
+// A small JSON document that outlives any crash, with a spare copy of the last one that was synced.
 #pragma once
 
 #include <filesystem>
@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
+
 namespace wagner {
 
 // The file is a line "wagner-checkpoint <version> <XXH3 of the rest, in hex>" and the document.
-void write_checkpoint(const std::filesystem::path& path, const std::string& document);
+void write_checkpoint(const std::filesystem::path& path, const std::string& document,
+                      Durability durability = Durability::power_loss);
 
 // The newest intact document. Damaged files are named in `warnings`.
 std::optional<std::string> read_checkpoint(const std::filesystem::path& path,

@@ -82,7 +82,7 @@ void Recorder::keep_writing() {
       const Stopwatch cost;
       write(lock);
       // An old run or a large record is written less often.
-      const double pause = std::max(std::min(clock_.seconds() / 100, 60.0), 20 * cost.seconds());
+      const double pause = std::max(std::min(clock_.seconds() / 100, 60.0), 50 * cost.seconds());
       next_write_seconds = clock_.seconds() + pause;
     }
     if (finishing_.wait_for(lock, std::chrono::seconds(1), [this] { return is_finished_; })) return;
@@ -101,8 +101,9 @@ void Recorder::write(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   try {
     // A short run is not worth the wait for the disk.
-    replace_file(directory_ / "run.h5", encode_record(snapshot),
-                 snapshot.seconds < 10 ? Durability::process_crash : Durability::power_loss);
+    replace_file(
+        directory_ / "run.h5", encode_record(snapshot),
+        snapshot.seconds < sync_pause_seconds ? Durability::process_crash : Durability::power_loss);
   } catch (...) {
     // The run is worth more than its record.
     if (!std::exchange(has_warned_, true)) {

@@ -210,10 +210,10 @@ Json Run::load_checkpoint() {
   return checkpoint.at("state");
 }
 
-void Run::save_checkpoint(const Json& state) {
+void Run::save_checkpoint(const Json& state, Durability durability) {
   world_.on_leader([&] {
     const Json checkpoint{{"id", id_}, {"seconds", seconds()}, {"state", state}};
-    write_checkpoint(directory_ / "checkpoint", checkpoint.dump());
+    write_checkpoint(directory_ / "checkpoint", checkpoint.dump(), durability);
     return "";
   });
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "base/stopwatch.hpp"
 #include "base/table.hpp"
 #include "comm/world.hpp"
@@ -55,8 +56,8 @@ class Run {
 
   // The state last saved, or null.
   Json load_checkpoint();
-  // The leader's `state` is durable on return.
-  void save_checkpoint(const Json& state);
+  // Only the leader's arguments count.
+  void save_checkpoint(const Json& state, Durability durability = Durability::power_loss);
   // Writes solutions.json. `claim` has "problem" and "solutions"; format and seed are added.
   void save_solutions(const Json& claim);
 

@@ -12,18 +12,22 @@ namespace {
 struct Milestone {
   size_t events = 0;
   std::map<uint64_t, Contents> commits;
+  // Those since the last sync. A power cut may leave any of them, or none.
+  std::map<uint64_t, Contents> drafts;
 };
 
 // Its extents are freed and used again, it appends to committed files, and it rolls back.
 void run_workload(const StoreOptions& options, uint64_t seed, const Wiretap& tap,
                   std::vector<Milestone>& milestones) {
   Random random(seed);
-  milestones = {{0, {{0, {}}}}};
+  milestones = {{.commits = {{0, {}}}}};
   Store store(options);
   Contents now;
   std::map<uint64_t, Contents> commits = {{0, {}}};
-  for (const char step : std::string_view("aaacadaackdaacaacbaaczaacdack")) {
-    const uint64_t newest = commits.rbegin()->first;
+  std::map<uint64_t, Contents> drafts;
+  for (const char step : std::string_view("aacadaackdaacaacbaaczaucdauaduadaukaudaac")) {
+    const uint64_t synced = commits.rbegin()->first;
+    const uint64_t newest = drafts.empty() ? synced : drafts.rbegin()->first;
     if (step == 'a') {
       const FileId file = random.below(3);
       const std::string text = random_text(random, 1 + random.below(20000));
@@ -36,30 +40,44 @@ void run_workload(const StoreOptions& options, uint64_t seed, const Wiretap& tap
       now.erase(now.begin());
       continue;
     }
-    if (step == 'c') {
+    if (step == 'u') {
+      store.draft(std::to_string(newest + 1));
+      commits = {{synced, commits[synced]}};
+      drafts[newest + 1] = now;
+    } else if (step == 'c') {
       store.commit(std::to_string(newest + 1));
-      commits = {{newest, commits[newest]}, {newest + 1, now}};
+      commits = {{synced, commits[synced]}, {newest + 1, now}};
     } else if (step == 'k') {
       store.retire_previous();
-      commits = {{newest, commits[newest]}};
+      commits = {{newest, (drafts.empty() ? commits : drafts)[newest]}};
     } else {
       const uint64_t target = step == 'b' ? newest - 1 : 0;
       store.roll_back(target);
       now = target == 0 ? Contents() : commits[target];
       commits = {{target, now}};
     }
-    milestones.push_back({tap.event_count(), commits});
+    if (step != 'u') drafts.clear();
+    milestones.push_back({tap.event_count(), commits, drafts});
   }
 }
 
 // An operation that was cut short has happened or not. What both sides of it retain is there.
 void expect_committed_state(const StoreOptions& options, const Milestone& before,
-                            const Milestone& after) {
+                            const Milestone& after, bool kept_all_writes) {
   Store store(options);
   const std::vector<uint64_t> generations = store.generations();
   const uint64_t newest = generations.empty() ? 0 : generations.back();
-  ASSERT_TRUE(newest == before.commits.rbegin()->first || newest == after.commits.rbegin()->first)
-      << newest;
+  std::map<uint64_t, Contents> commits;
+  std::set<uint64_t> allowed;
+  for (const Milestone* side : {&before, &after}) {
+    commits.insert(side->commits.begin(), side->commits.end());
+    commits.insert(side->drafts.begin(), side->drafts.end());
+    allowed.insert((side->drafts.empty() ? side->commits : side->drafts).rbegin()->first);
+    if (kept_all_writes) continue;
+    allowed.insert(side->commits.rbegin()->first);
+    for (const auto& [generation, contents] : side->drafts) allowed.insert(generation);
+  }
+  ASSERT_TRUE(allowed.contains(newest)) << newest;
   for (const auto& [generation, contents] : before.commits) {
     if (generation == 0 || !after.commits.contains(generation)) continue;
     ASSERT_EQ(std::ranges::count(generations, generation), 1) << generation;
@@ -71,7 +89,6 @@ void expect_committed_state(const StoreOptions& options, const Milestone& before
   for (const auto& path : options.paths) ASSERT_TRUE(inspect(path, Depth::metadata).damage.empty());
   for (const uint64_t generation : {newest, generations.empty() ? 0 : generations.front()}) {
     if (generation != newest) store.roll_back(generation);
-    const auto& commits = before.commits.contains(generation) ? before.commits : after.commits;
     ASSERT_TRUE(commits.contains(generation)) << generation;
     ASSERT_TRUE(read_all(store) == commits.at(generation)) << generation;
     ASSERT_EQ(store.record(), generation == 0 ? "" : std::to_string(generation));
@@ -153,8 +170,8 @@ TEST_P(Crash, APowerCutAtAnyPointKeepsAllThatWasCommitted) {
         SCOPED_TRACE(fmt::format("cut {}, fate {}", cut, static_cast<int>(fate)));
         restore_free_devices();
         replay(std::span(events).first(cut), fate, random);
-        ASSERT_NO_FATAL_FAILURE(
-            expect_committed_state(options_, before, cut == before.events ? before : *next));
+        ASSERT_NO_FATAL_FAILURE(expect_committed_state(
+            options_, before, cut == before.events ? before : *next, fate == Unsynced::kept));
         if (cut > 0 && events[cut - 1].is_sync() && GetParam() == 1) break;  // nothing is unsynced
       }
     }
@@ -180,7 +197,7 @@ TEST_P(Crash, AFailedWriteOrSyncAtAnyPointIsReportedAndCanBeResumed) {
       EXPECT_SAYS(failure, is_full ? "No space left" : "Input/output error");
     }
     ASSERT_NO_FATAL_FAILURE(
-        expect_committed_state(options_, reached.back(), milestones_.at(reached.size())));
+        expect_committed_state(options_, reached.back(), milestones_.at(reached.size()), true));
   }
 }
 

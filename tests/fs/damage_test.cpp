@@ -112,7 +112,17 @@ TEST_F(Damage, InBothCommitsEmptiesTheStoreAloud) {
   EXPECT_SAYS(warnings_, "no intact commit");
 }
 
+TEST_F(Damage, InAnExtentSinceThePreviousCommitGoesBackToThatOne) {
+  // The extent that was taken last starts with a page of the second commit.
+  flip_bit(path_, 8 * (slice_.extents_offset() + used_bytes_ - options_.extent_bytes));
+  Store store(options_);
+  EXPECT_EQ(store.generations(), std::vector<uint64_t>{1});
+  EXPECT_TRUE(read_all(store) == commits_[1]);
+  EXPECT_SAYS(warnings_, "fails its checksum");
+}
+
 TEST_F(Damage, InAnyWrittenPageIsCaughtInJustOneFile) {
+  Store(options_).retire_previous();
   uint64_t caught_pages = 0;
   for (uint64_t page = 0; page < used_bytes_; page += page_bytes) {
     const uint64_t offset = slice_.extents_offset() + page;
@@ -135,6 +145,7 @@ TEST_F(Damage, InAnyWrittenPageIsCaughtInJustOneFile) {
 }
 
 TEST_F(Damage, SwappedPagesAreCaughtAndTheFileCanBeWrittenAgain) {
+Store(options_).retire_previous();
   const uint64_t start = slice_.extents_offset();
   patch(path_, start,
         image_.substr(start + page_bytes, page_bytes) + image_.substr(start, page_bytes));

@@ -39,7 +39,8 @@ void follow_model(StoreOptions options, Random& random) {
     } else if (choice < 15) {
       store->flush();
     } else if (choice < 17) {
-      ASSERT_EQ(store->commit(std::to_string(commits.size())), commits.size());
+      const std::string record = std::to_string(commits.size());
+      ASSERT_EQ(choice == 15 ? store->commit(record) : store->draft(record), commits.size());
       commits.push_back(now);
     } else if (choice == 17) {
       store->retire_previous();

@@ -18,7 +18,7 @@ class Checkpoint : public testing::Test {
  protected:
   Checkpoint() {
     write_checkpoint(path_, older_);
-    write_checkpoint(path_, newer_);
+    write_checkpoint(path_, newer_, Durability::process_crash);
     sealed_ = read_file(path_, MiB);
   }
 
@@ -79,16 +79,16 @@ TEST_F(Checkpoint, FuzzedFilesAreNeverMisread) {
 
 TEST_F(Checkpoint, TwoDamagedFilesAreBothNamed) {
   scratch_.write("checkpoint", "");
-  scratch_.write("checkpoint.previous", "noise\n");
+  scratch_.write("checkpoint.spare", "noise\n");
   EXPECT_FALSE(read());
   EXPECT_EQ(warnings_.size(), 2);
 }
 
-TEST_F(Checkpoint, ADamagedFileNeverBecomesTheSpare) {
-  scratch_.write("checkpoint", "torn");
+TEST_F(Checkpoint, TheSpareIsTheLastThatWasSynced) {
   write_checkpoint(path_, newer_);
-  scratch_.write("checkpoint", "torn again");
-  EXPECT_EQ(read(), older_);
+  write_checkpoint(path_, "{}", Durability::process_crash);
+  scratch_.write("checkpoint", "torn");
+  EXPECT_EQ(read(), newer_);
 }
 
 TEST_F(Checkpoint, AFailedWriteKeepsTheLastOne) {
