@@ -74,9 +74,11 @@ inline Pair pair_of(uint64_t left, uint32_t right) {
   return left << 32 | right;
 }
 
-// Calls `kernel` with a narrow width as a constant, and with any other as a number.
+// Calls `kernel` with a narrow width as a constant, and with any other as a number. It is
+// inlined so that the captures stay in registers: in memory, every store of a row might change
+// them.
 template <typename Kernel>
-void with_width(size_t words, Kernel&& kernel) {
+[[gnu::always_inline]] inline void with_width(size_t words, Kernel kernel) {
   switch (words) {
     case 1:
       return kernel(std::integral_constant<size_t, 1>());

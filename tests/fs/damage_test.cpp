@@ -145,7 +145,7 @@ TEST_F(Damage, InAnyWrittenPageIsCaughtInJustOneFile) {
 }
 
 TEST_F(Damage, SwappedPagesAreCaughtAndTheFileCanBeWrittenAgain) {
-Store(options_).retire_previous();
+  Store(options_).retire_previous();
   const uint64_t start = slice_.extents_offset();
   patch(path_, start,
         image_.substr(start + page_bytes, page_bytes) + image_.substr(start, page_bytes));
