@@ -1,6 +1,7 @@
 #include "fs/block_writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace wagner::fs {
 
@@ -11,7 +12,8 @@ BlockWriter::BlockWriter(IoQueue& queue, Monitor& monitor, uint64_t block_bytes,
       monitor_(monitor),
       block_bytes_(block_bytes),
       slab_bytes_(std::max(block_bytes, std::min(std::bit_floor(queue_bytes), uint64_t{2} << 20))),
-      most_in_flight_(std::max<uint64_t>(1, queue_bytes / block_bytes)) {}
+      most_in_flight_(std::max<uint64_t>(1, queue_bytes / block_bytes)),
+      batch_size_(std::clamp<uint64_t>(most_in_flight_ / 4, 1, 32)) {}
 
 BlockWriter::~BlockWriter() {
   drain();
@@ -37,14 +39,20 @@ void BlockWriter::give_back(std::byte* block) {
 
 void BlockWriter::write(std::span<std::byte> bytes, const Device& device, uint64_t offset,
                         uint64_t& pending) {
-  {
-    std::unique_lock lock(mutex_);
-    monitor_.wait(has_room_, lock, [&] { return in_flight_ < most_in_flight_; });
-    ++in_flight_;
-    ++pending;
-  }
-  const Request request = {Direction::write, &device, offset, bytes, this, &pending};
-  queue_.submit({&request, 1});
+  std::unique_lock lock(mutex_);
+  monitor_.wait(has_room_, lock, [&] { return in_flight_ < most_in_flight_; });
+  ++in_flight_;
+  ++pending;
+  batch_.push_back({Direction::write, &device, offset, bytes, this, &pending});
+  if (batch_.size() >= batch_size_) submit_batch(lock);
+}
+
+void BlockWriter::submit_batch(std::unique_lock<std::mutex>& lock) {
+  if (batch_.empty()) return;
+  const std::vector<Request> batch = std::exchange(batch_, {});
+  lock.unlock();
+  queue_.submit(batch);
+  lock.lock();
 }
 
 void BlockWriter::complete(const Request& request, int code) {
@@ -59,15 +67,9 @@ void BlockWriter::complete(const Request& request, int code) {
 
 void BlockWriter::wait_for(const uint64_t& pending) {
   std::unique_lock lock(mutex_);
+  if (pending == 0) return;
+  submit_batch(lock);
   monitor_.wait(has_settled_, lock, [&] { return pending == 0; });
-}
-
-void BlockWriter::drain() {
-  std::unique_lock lock(mutex_);
-  monitor_.wait(has_settled_, lock, [&] { return in_flight_ == 0; });
-  if (spare_.size() * block_bytes_ < slabs_.size() * slab_bytes_) return;
-  spare_.clear();
-  slabs_.clear();
 }
 
 }  // namespace wagner::fs

@@ -27,10 +27,10 @@ class BlockWriter final : private Completion {
   void write(std::span<std::byte> bytes, const Device& device, uint64_t offset, uint64_t& pending);
 
   void wait_for(const uint64_t& pending);
-  // Waits for all writes, and frees the memory if no block is lent.
-  void drain();
+  void drain() { wait_for(in_flight_); }
 
  private:
+  void submit_batch(std::unique_lock<std::mutex>& lock);
   void complete(const Request& request, int code) override;
 
   IoQueue& queue_;
@@ -38,13 +38,16 @@ class BlockWriter final : private Completion {
   const uint64_t block_bytes_;
   const uint64_t slab_bytes_;
   const uint64_t most_in_flight_;
+  // Waking the queue and the device costs as much for one write as for many.
+  const uint64_t batch_size_;
 
   std::mutex mutex_;
   std::condition_variable has_room_;
   std::condition_variable has_settled_;
   std::vector<Pages> slabs_;
   std::vector<std::byte*> spare_;
-  uint64_t in_flight_ = 0;
+  std::vector<Request> batch_;
+  uint64_t in_flight_ = 0;  // the batch included
 };
 
 }  // namespace wagner::fs

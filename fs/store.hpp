@@ -87,7 +87,7 @@ class Store {
 
   // Creates the file on first use. Blocks while the queue is full.
   void append(FileId file, std::span<const std::byte> bytes);
-  // Writes all partial blocks, padded to the alignment, waits, and frees their buffers.
+  // Writes all partial blocks, padded to the alignment, and waits.
   void flush();
 
   // Zero for an unknown file.

@@ -9,7 +9,7 @@ namespace {
 constexpr int room_shift = 48;
 constexpr uint64_t one_row = uint64_t{1} << room_shift;
 // A chunk that is copied away is used only this far, so that all of them stay in the cache.
-constexpr size_t staging_bytes = 2048;
+constexpr size_t staging_bytes = 4096;
 
 std::byte* address_of(uint64_t cursor) {
   return reinterpret_cast<std::byte*>(cursor & (one_row - 1));  // NOLINT(performance-no-int-to-ptr)
