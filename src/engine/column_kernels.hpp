@@ -54,4 +54,8 @@ struct Lookup {
 void xor_lookups(std::span<const Lookup> lookups, bool are_narrow, Rows rows, size_t count,
                  uint64_t start, uint64_t* sums);
 
+// For bytes that nobody reads soon. Other threads may see them only after finish_copies.
+void copy_past_cache(std::span<const std::byte> bytes, std::byte* target);
+void finish_copies();
+
 }  // namespace wagner

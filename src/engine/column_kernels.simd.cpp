@@ -1,6 +1,8 @@
 // Plain loops, which the compiler vectorizes for each target.
 #include "engine/column_kernels.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 
@@ -127,6 +129,20 @@ void look_up_all(std::span<const Lookup> lookups, bool are_narrow, Rows rows, si
     (are_narrow ? look_up<uint32_t, 1> : look_up<uint64_t, 1>)(lookups.data(), rows, count, sums);
 }
 
+void stream_bytes(std::span<const std::byte> bytes, std::byte* target) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr size_t line_bytes = 64;
+  const hn::CappedTag<uint8_t, line_bytes> tag;
+  const auto* from = reinterpret_cast<const uint8_t*>(bytes.data());
+  auto* to = reinterpret_cast<uint8_t*>(target);
+  size_t at = std::min(bytes.size(), -reinterpret_cast<uintptr_t>(to) % line_bytes);
+  std::memcpy(to, from, at);
+  for (const size_t end = at + (bytes.size() - at) / line_bytes * line_bytes; at < end;
+       at += hn::Lanes(tag))
+    hn::Stream(hn::LoadU(tag, from + at), tag, to + at);
+  std::memcpy(to + at, from + at, bytes.size() - at);
+}
+
 }  // namespace
 }  // namespace wagner::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -141,6 +157,7 @@ HWY_EXPORT(sum_mixes);
 HWY_EXPORT(find_zero);
 HWY_EXPORT(find_light);
 HWY_EXPORT(look_up_all);
+HWY_EXPORT(stream_bytes);
 
 void Packer::add(size_t from_bit, size_t to_bit, size_t bits) {
   while (bits > 0) {
@@ -189,6 +206,14 @@ size_t select_light(const uint64_t* words, size_t count, int max_weight, uint32_
 void xor_lookups(std::span<const Lookup> lookups, bool are_narrow, Rows rows, size_t count,
                  uint64_t start, uint64_t* sums) {
   HWY_DYNAMIC_DISPATCH(look_up_all)(lookups, are_narrow, rows, count, start, sums);
+}
+
+void copy_past_cache(std::span<const std::byte> bytes, std::byte* target) {
+  HWY_DYNAMIC_DISPATCH(stream_bytes)(bytes, target);
+}
+
+void finish_copies() {
+  hwy::FlushStream();
 }
 
 }  // namespace wagner

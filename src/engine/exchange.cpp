@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/stopwatch.hpp"
+#include "engine/column_kernels.hpp"
 
 namespace wagner {
 
@@ -23,6 +24,7 @@ bool Exchange::Port::receive() {
     deliver_(header.ordinal, rest.subspan(sizeof header, header.bytes));
     rest = rest.subspan(sizeof header + header.bytes);
   }
+  finish_copies();
   exchange_.mailbox_.release(*message);
   if (is_end) --exchange_.sending_ranks_;
   return true;
@@ -56,6 +58,7 @@ std::span<std::byte> Exchange::Port::take_buffer() {
 void Exchange::Port::post(int rank) {
   Open& open = open_[rank];
   if (open.used == 0) return;
+  finish_copies();
   exchange_.mailbox_.send(rank, open.buffer.first(open.used));
   bytes_sent_ += open.used;
   open = {};
@@ -69,7 +72,7 @@ void Exchange::Port::send(int rank, uint64_t ordinal, std::span<const std::byte>
     open.buffer = take_buffer();
   }
   std::memcpy(&open.buffer[open.used], &header, sizeof header);
-  std::memcpy(&open.buffer[open.used + sizeof header], rows.data(), rows.size());
+  copy_past_cache(rows, &open.buffer[open.used + sizeof header]);
   open.used += sizeof header + rows.size();
 }
 

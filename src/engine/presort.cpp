@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/column_kernels.hpp"
+
 namespace wagner {
 namespace {
 
@@ -83,7 +85,7 @@ void Presort::deliver(uint64_t ordinal, std::span<const std::byte> rows) {
     const Cursor cursor = cursors_[part] < one_row ? renew(part) : cursors_[part];
     const uint64_t count = std::min(cursor >> room_shift, rows.size() / list_.entry_bytes());
     const uint64_t bytes = count * list_.entry_bytes();
-    std::memcpy(address_of(cursor), rows.data(), bytes);
+    copy_past_cache(rows.first(bytes), address_of(cursor));
     cursors_[part] = cursor + bytes - count * one_row;
     rows = rows.subspan(bytes);
   }
