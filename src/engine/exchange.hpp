@@ -1,21 +1,18 @@
 // Carries entries to the ranks that own their parts, during one group of a step.
 //
-// A message is a run of packets, each a header and rows. When a rank has sent all, it tells every
-// other with a message of one byte, which also says whether it gave up.
+// A message is a run of packets, each a header and rows, or one signal. A rank that is out of tasks
+// may ask another for some. When it has sent all, it tells every other, and whether it gave up.
 #pragma once
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include "comm/mailbox.hpp"
+#include "engine/task_queue.hpp"
 
 namespace wagner {
-
-struct PacketHeader {
-  uint32_t ordinal;
-  uint32_t bytes;
-};
 
 class Exchange {
  public:
@@ -29,6 +26,8 @@ class Exchange {
 
     void send(int rank, uint64_t ordinal, std::span<const std::byte> rows);
     void poll();
+    // Returns once another rank has answered. What it could spare is then in the queue.
+    void ask_for_tasks();
     // Returns when all ranks have finished and all their entries are delivered.
     void finish();
 
@@ -40,7 +39,11 @@ class Exchange {
       std::span<std::byte> buffer;
       size_t used = 0;
     };
+    struct Signal;
     bool receive();
+    void hear(int rank, const Signal& signal);
+    void signal(int rank, const Signal& signal, std::span<std::byte> buffer);
+    void answer_askers();
     void post(int rank);
     void wait_until(const std::function<bool()>& condition);
     std::span<std::byte> take_buffer();
@@ -53,11 +56,13 @@ class Exchange {
   };
 
   // `gave_up` is set when another rank gives up, and is read when this one ends.
-  Exchange(const World& world, Mailbox& mailbox, int ports, std::atomic<bool>& gave_up)
+  Exchange(const World& world, Mailbox& mailbox, int ports, TaskQueue& tasks,
+           std::atomic<bool>& gave_up)
       : world_(world),
         mailbox_(mailbox),
         sending_ports_(ports),
         sending_ranks_(world.ranks()),
+        tasks_(tasks),
         gave_up_(gave_up) {}
 
  private:
@@ -65,7 +70,11 @@ class Exchange {
   Mailbox& mailbox_;
   std::atomic<int> sending_ports_;
   std::atomic<int> sending_ranks_;
+  TaskQueue& tasks_;
   std::atomic<bool>& gave_up_;
+  std::atomic<unsigned> questions_ = 0, answers_ = 0;
+  std::mutex askers_mutex_;
+  std::vector<int> askers_;  // that wait for this rank's answer
 };
 
 }  // namespace wagner

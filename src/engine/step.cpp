@@ -15,7 +15,7 @@ namespace {
 // Ranks learn only between groups that the root has found enough.
 constexpr uint64_t root_groups = 16;
 constexpr uint64_t least_root_tasks = 8;  // for each worker, in a group
-constexpr unsigned calls_between_polls = 4;
+constexpr unsigned calls_between_polls = 16;
 
 }  // namespace
 
@@ -76,9 +76,15 @@ class Step::Worker {
   }
 
   std::optional<uint64_t> claim() {
-    const uint64_t task = step_.next_task_.fetch_add(step_.workshop_.world.ranks());
-    if (task >= step_.end_task_ || !goes_on() || !is_needed(task)) return std::nullopt;
-    if (join_) join_->prefetch(task);
+    if (!goes_on()) return std::nullopt;
+    std::optional<uint64_t> task = step_.queue_->take();
+    // A leaf needs no input, so a rank that is ahead takes over the tasks of another.
+    if (!task && port_ && step_.leaf_) {
+      port_->ask_for_tasks();
+      task = step_.queue_->take();
+    }
+    if (!task || !is_needed(*task)) return std::nullopt;
+    if (join_) join_->prefetch(*task);
     return task;
   }
 
@@ -189,14 +195,15 @@ uint64_t Step::groups() const {
 
 void Step::run_group(uint64_t begin, uint64_t end) {
   const World& world = workshop_.world;
-  next_task_ = begin + (world.ranks() + world.rank() - begin % world.ranks()) % world.ranks();
-  end_task_ = end;
+  const uint64_t ranks = world.ranks();
+  const uint64_t first = begin + (ranks + world.rank() - begin % ranks) % ranks;
+  queue_.emplace(ranks).add({first, (end + ranks - 1 - first) / ranks});
   std::optional<Exchange> exchange;
 #pragma omp parallel num_threads(workers_.size())
   {
 #pragma omp single
     if (results_ == nullptr && workshop_.mailbox != nullptr) {
-      exchange.emplace(world, *workshop_.mailbox, omp_get_num_threads(), gave_up_);
+      exchange.emplace(world, *workshop_.mailbox, omp_get_num_threads(), *queue_, gave_up_);
     }
     workers_[omp_get_thread_num()]->run_group(exchange ? &*exchange : nullptr, end == tasks_);
   }

@@ -62,8 +62,7 @@ class Step {
   uint64_t tasks_ = 1;
   std::vector<std::unique_ptr<Worker>> workers_;
 
-  std::atomic<uint64_t> next_task_ = 0;
-  uint64_t end_task_ = 0;
+  std::optional<TaskQueue> queue_;
   std::atomic<bool> gave_up_ = false;
   std::mutex mutex_;
   std::exception_ptr error_;

@@ -136,11 +136,14 @@ class Fitter {
     sizing.chunk_bytes = power_between(budget / 24 / sizing.workers / most_parts_, 512, 8 * KiB);
     sizing.chunk_bytes = std::max<uint64_t>(sizing.chunk_bytes, std::bit_ceil(4U * widest_entry_));
     if (ranks_ > 1) {
-      sizing.send_buffers = static_cast<int>(sizing.workers * (ranks_ - 1)) + 16;
-      sizing.receive_buffers = 16;
+      // A large message moves only once a receive is posted for it, and that news queues behind
+      // other data. So few are sent at once, and a receiver is ready for those of several ranks.
+      const int in_flight = std::min(8 + 4 * sizing.workers, 32);
+      sizing.send_buffers = static_cast<int>(sizing.workers * (ranks_ - 1)) + in_flight;
+      sizing.receive_buffers = 4 * in_flight;
       sizing.message_bytes =
           power_between(budget / 24 / (sizing.send_buffers + sizing.receive_buffers),
-                        2 * sizing.chunk_bytes, std::max(256 * KiB, 2 * sizing.chunk_bytes));
+                        2 * sizing.chunk_bytes, std::max(128 * KiB, 2 * sizing.chunk_bytes));
     }
     if (most_disk_parts_ == 0) return;
     sizing.extent_bytes =
