@@ -38,6 +38,23 @@ bool is_less(const hwy::uint128_t& first, const hwy::uint128_t& second) {
   return (__uint128_t{first.hi} << 64 | first.lo) < (__uint128_t{second.hi} << 64 | second.lo);
 }
 
+// Each counter becomes the sum of those up to it, eight at a time.
+void sum_up(std::span<uint16_t> counters) {
+  using Eight = uint16_t __attribute__((vector_size(16)));
+  const Eight zero{};
+  Eight before{};
+  for (size_t at = 0; at < counters.size(); at += 8) {
+    Eight sums;
+    std::memcpy(&sums, &counters[at], sizeof sums);
+    sums += __builtin_shufflevector(zero, sums, 7, 8, 9, 10, 11, 12, 13, 14);
+    sums += __builtin_shufflevector(zero, sums, 6, 7, 8, 9, 10, 11, 12, 13);
+    sums += __builtin_shufflevector(zero, sums, 4, 5, 6, 7, 8, 9, 10, 11);
+    const Eight totals = sums + before;
+    std::memcpy(&counters[at], &totals, sizeof totals);
+    before += __builtin_shufflevector(sums, sums, 7, 7, 7, 7, 7, 7, 7, 7);
+  }
+}
+
 // After a pass with four counters for each entry, few entries are left out of order.
 template <typename Entry>
 void finish_bucket(std::span<const Entry> bucket, Entry* out) {
@@ -45,15 +62,11 @@ void finish_bucket(std::span<const Entry> bucket, Entry* out) {
     return top_word(entry) << (part_bits + bucket_bits) >> (64 - last_bits);
   };
   std::array<uint16_t, 1 << last_bits> next{};
-  for (const Entry& entry : bucket) ++next[digit(entry)];
-  // One product sums four 16-bit counters up.
-  uint64_t before = 0;
-  for (size_t at = 0; at < next.size(); at += 4) {
-    auto* four = reinterpret_cast<std::byte*>(&next[at]);
-    const uint64_t sums = load_word(four) * 0x0001000100010001;
-    store_word(four, sums + before * 0x0001000100010001);
-    before += sums >> 48;
+  for (size_t at = 0; at < bucket.size(); ++at) {
+    ++next[digit(bucket[at])];
+    __builtin_prefetch(out + at, 1);
   }
+  sum_up(next);
   for (const Entry& entry : bucket) out[--next[digit(entry)]] = entry;
   std::array<uint16_t, 1 << last_bits> misplaced;
   size_t count = 0;
