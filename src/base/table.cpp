@@ -145,7 +145,11 @@ std::vector<std::filesystem::path> Table::paths(const std::string& key) const {
   std::vector<std::filesystem::path> resolved;
   for (const auto& name : texts(key)) {
     if (name.empty()) refuse_key(key, "is empty; name a file");
-    const auto full = from_option ? std::filesystem::path(name) : origin_->directory / name;
+    auto full = from_option ? std::filesystem::path(name) : origin_->directory / name;
+    const auto beside = origin_->directory / full.filename();
+    std::error_code unknown;
+    if (origin_->may_have_moved && !exists(full, unknown) && is_regular_file(beside, unknown))
+      full = beside;
     resolved.push_back(std::filesystem::absolute(full));
   }
   return resolved;

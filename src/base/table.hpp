@@ -18,6 +18,8 @@ struct Origin {
   std::filesystem::path directory;
   std::map<std::string, std::string> places;  // "plan.method" -> "a.toml:7" or "--set"
   std::map<std::string, std::string> typed;   // the values of --set, as they were written
+  // A published result comes with its input files, which then lie beside it.
+  bool may_have_moved = false;
 };
 
 class Table {

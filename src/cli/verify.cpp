@@ -18,25 +18,6 @@ struct VerifyRequest {
   bool json = false;
 };
 
-// A published result comes with its input files, which then no longer lie where the solver had
-// them.
-void find_moved_inputs(const std::filesystem::path& document, Json& content) {
-  const auto relocate = [&](Json& name) {
-    if (!name.is_string()) return;
-    const std::filesystem::path stated = name.get<std::string>();
-    const std::filesystem::path beside = document.parent_path() / stated.filename();
-    std::error_code unknown;
-    if (!std::filesystem::exists(stated, unknown) &&
-        std::filesystem::is_regular_file(beside, unknown))
-      name = std::filesystem::absolute(beside).string();
-  };
-  if (!content.contains("problem")) return;
-  for (const char* key : {"file", "lists"}) {
-    if (!content["problem"].contains(key)) continue;
-    for (Json& name : content["problem"][key]) relocate(name);  // a lone value is a range of one
-  }
-}
-
 Table read_document(const std::string& text, const std::filesystem::path& path) {
   Json content;
   try {
@@ -50,8 +31,8 @@ Table read_document(const std::string& text, const std::filesystem::path& path) 
     refuse("{} is not JSON ({}); use the whole solutions.json, or type only the positions",
            path.string(), trim(detail.substr(detail.find(']') + 1, 200)));
   }
-  find_moved_inputs(path, content);
-  Table document(std::move(content), {path.string(), path.parent_path(), {}});
+  Table document(std::move(content),
+                 {.name = path.string(), .directory = path.parent_path(), .may_have_moved = true});
   if (document.has("version") && document.integer("version", 1, INT32_MAX) > 1) {
     document.refuse_key("version", "is from a later release of wagner; verify it with that one");
   }

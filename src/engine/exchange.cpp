@@ -9,14 +9,6 @@
 #include "engine/column_kernels.hpp"
 
 namespace wagner {
-namespace {
-
-struct PacketHeader {
-  uint32_t ordinal;
-  uint32_t bytes;
-};
-
-}  // namespace
 
 // It starts like a packet without rows.
 struct Exchange::Port::Signal {

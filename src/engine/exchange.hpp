@@ -14,6 +14,11 @@
 
 namespace wagner {
 
+struct PacketHeader {
+  uint32_t ordinal;
+  uint32_t bytes;
+};
+
 class Exchange {
  public:
   using Deliver = std::function<void(uint64_t ordinal, std::span<const std::byte> rows)>;

@@ -61,15 +61,15 @@ def commits(wagner, store):
     return max((slot.get("generation") or 0 for slot in slots), default=0)
 
 
-def stop_with_lists(wagner, arguments, ranks=None):
+def stop_with_lists(wagner, arguments, ranks=None, kill=False):
     """Leaves a stopped run whose store holds lists. The last argument is the store's directory."""
     process = wagner.start(*arguments, ranks=ranks)
     directory = wagner.directory / arguments[-1]
     while not any(commits(wagner, store) >= 4 for store in directory.glob("*-0.store")):
         assert process.poll() is None, process.communicate()
         time.sleep(0.01)
-    process.terminate()
-    assert "Resume with" in process.communicate(timeout=30)[1]
+    process.send_signal(signal.SIGKILL if kill else signal.SIGTERM)
+    assert ("Resume with" in process.communicate(timeout=30)[1]) != kill
 
 
 @pytest.mark.parametrize("method", PLANS)
@@ -132,6 +132,15 @@ def test_short_time_limits_add_up_without_repeating_work(wagner):
     assert report["store_bytes_written"] < 1.5 * whole["store_bytes_written"]
     again = wagner.json("attack", "run/config.toml", "--run-dir", "run")
     assert (positions(again), again["lists"]) == (positions(report), report["lists"])
+
+
+def test_a_kill_keeps_the_commits_that_were_not_synced(wagner):
+    arguments = (*command(wagner), "--run-dir", "run")
+    stop_with_lists(wagner, arguments, kill=True)
+    (store,) = wagner.directory.glob("run/*.store")
+    before = commits(wagner, store)
+    assert "again" not in wagner(*arguments, "--time-limit", "0.001s", status=75).stderr
+    assert commits(wagner, store) >= before >= 4
 
 
 def test_a_resume_that_asks_for_something_else_changes_nothing(wagner):
