@@ -98,7 +98,7 @@ ExitStatus attack(const World& world, const AttackArguments& arguments) {
       problem.refuse_key("kind",
                          fmt::format("is {}, which 'wagner {}' solves", kind.name, kind.command));
     }
-    require_attack_tables(config);
+    refuse_unknown_tables(config);
     request.pins = config.table("plan");
     Pins::read(request.pins);
     if (arguments.site) request.site = read_site(*arguments.site);

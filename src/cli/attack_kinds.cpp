@@ -114,7 +114,7 @@ const bool attack_kinds_are_registered = [] {
 }  // namespace
 
 PricedAttack price_attack(const Table& config, const Site& site, Wanted wanted) {
-  require_attack_tables(config);
+  refuse_unknown_tables(config);
   const Pins pins = Pins::read(config.table("plan"));
   const StatedProblem stated = read_noting(config.table("problem"), Purpose::price);
   const Shape& shape = stated.problem->shape();

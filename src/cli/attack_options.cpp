@@ -28,8 +28,4 @@ void declare_solutions_option(Command& command, std::optional<Wanted>& wanted) {
   command.custom("--solutions", "N|all", take, "How many solutions to find (default: 1)");
 }
 
-void require_attack_tables(const Table& config) {
-  if (!config.has("run")) config.allow_only({"problem", "plan"});
-}
-
 }  // namespace wagner::cli

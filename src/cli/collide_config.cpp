@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "cli/claims.hpp"
 #include "collide/collision_verifier.hpp"
+#include "run/run.hpp"
 
 namespace wagner::cli {
 namespace {
@@ -52,7 +53,7 @@ CollisionConfig read_collision_config(const Table& config, const CollisionPlan& 
     problem.refuse_key("kind",
                        fmt::format("is {}, which 'wagner {}' solves", kind.name, kind.command));
   }
-  config.allow_only({"problem", "plan"});
+  refuse_unknown_tables(config);
   CollisionConfig read{read_collision_problem(problem), read_collision_plan(config.table("plan"))};
   if (!config.table("plan").has("method")) read.plan.method = earlier.method;
   return read;

@@ -52,8 +52,7 @@ std::optional<uint64_t> Config::customary_trail_bits() const {
 
 Config read_config(const Table& tables) {
   Problem problem = read_problem(tables.table("problem"));
-  // A run's own config.toml has [run].
-  tables.allow_only({"problem", "plan", "run"});
+  refuse_unknown_tables(tables);
   return {std::move(problem), read_trail_bits(tables)};
 }
 

@@ -249,4 +249,8 @@ std::string Run::resume_command() const {
   return std::string(trim(command));
 }
 
+void refuse_unknown_tables(const Table& config) {
+  if (!config.has("run")) config.allow_only({"problem", "plan"});
+}
+
 }  // namespace wagner

@@ -97,4 +97,7 @@ class Run {
   std::unique_ptr<Recorder> recorder_;
 };
 
+// For a user's configuration. A run directory's own config.toml passes, and stands for its plan.
+void refuse_unknown_tables(const Table& config);
+
 }  // namespace wagner

@@ -123,11 +123,12 @@ def test_a_signal_stops_a_run_with_status_75(wagner, number):
 
 def test_short_time_limits_add_up_without_repeating_work(wagner):
     whole = wagner.json(*command(wagner))
-    limit = ("--run-dir", "run", "--time-limit", f"{0.2 + whole['seconds'] / 6:.2f}s")
-    stops = 0
-    while (report := wagner.json(*command(wagner), *limit, status=None))["status"] == "stopped":
-        stops += 1
-        assert stops < 100
+    # Limits grow, since on a slow machine the first may not outlast the start.
+    for stops in range(30):
+        limit = ("--time-limit", f"{whole['seconds'] / 8 * 1.25**stops:.3f}s")
+        report = wagner.json(*command(wagner), "--run-dir", "run", *limit, status=None)
+        if report["status"] != "stopped":
+            break
     assert stops > 0 and outcome(report) == outcome(whole)
     assert report["store_bytes_written"] < 1.5 * whole["store_bytes_written"]
     again = wagner.json("attack", "run/config.toml", "--run-dir", "run")
