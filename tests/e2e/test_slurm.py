@@ -169,7 +169,8 @@ def test_a_job_on_two_nodes_is_signalled_requeued_and_ends_with_a_verified_colli
     assert len(list((wagner.directory / "run").rglob("*.store"))) == 2
     assert not list((wagner.directory / AWKWARD).rglob("*.store"))
 
-    slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
+    # Slurm kills a job that restarts in the second of its requeue: "Job credential revoked".
+    slurm("scontrol", "update", f"jobid={job}", "StartTime=now+2")
     status = wait_until_gone(wagner, job)
     assert (status["state"], status["slurm"]["jobs_begun"]) == ("solved", 2), log_of(wagner)
     assert "Restored the stores" in log_of(wagner) and "warning" not in log_of(wagner)
