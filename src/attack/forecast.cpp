@@ -47,6 +47,13 @@ std::optional<double> Forecast::round_seconds() const {
   return seconds;
 }
 
+double Forecast::time_scale() const {
+  // The model can be wrong about the root and about the other steps in opposite ways.
+  const auto round = is_recovering() ? std::nullopt : round_seconds();
+  if (round) return *round / static_cast<double>(cost_.round_seconds);
+  return predicted_seconds_ > 0 ? measured_seconds_ / predicted_seconds_ : 1;
+}
+
 ProgressState Forecast::during(const std::string& list, double fraction, double rate) const {
   const Predicted& step = predicted(list);
   const Odds& odds = cost_.odds;
@@ -60,14 +67,13 @@ ProgressState Forecast::during(const std::string& list, double fraction, double 
   Amount left = cost_.recovery_seconds - done;
   if (!is_recovering())
     left += runs * cost_.round_seconds + (step.is_setup ? cost_.setup_seconds : 0);
-  const double scale = predicted_seconds_ > 0 ? measured_seconds_ / predicted_seconds_ : 1;
   return {.step = fmt::format("{}{} of round {}", is_recovering() ? "recovering " : "", list,
                               state_.round + 1),
           .step_fraction = fraction,
           .rate = rate,
           .rounds_done = state_.round,
           .chance = is_recovering() ? 1 : odds.chance_after(rounds),
-          .seconds_left = static_cast<double>(std::max(Amount{0}, left)) * scale};
+          .seconds_left = static_cast<double>(std::max(Amount{0}, left)) * time_scale()};
 }
 
 }  // namespace wagner

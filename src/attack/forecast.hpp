@@ -29,13 +29,14 @@ class Forecast {
     int times_run = 0;
   };
   const Predicted& predicted(const std::string& list) const;
+  // Measured over predicted time: of whole rounds once one has run, and until then of single steps.
+  double time_scale() const;
 
   const Cost& cost_;
   const std::string root_;
   const AttackState& state_;
   Wanted wanted_;
   std::map<std::string, Predicted> search_, recovery_;
-  // The model's times are scaled by how this run's steps compare with them.
   double predicted_seconds_ = 0;
   double measured_seconds_ = 0;
 };

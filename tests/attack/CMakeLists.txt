@@ -1,0 +1,1 @@
+wagner_test(attack wagner_attack)
