@@ -1,6 +1,7 @@
 #include "plan/footprint.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -21,6 +22,16 @@ constexpr int max_groups = 1024;
 // A group that writes more than this would lose too much when it is killed.
 constexpr double group_seconds = 60;
 
+// Large extents are read faster, and small ones waste less. The first choice that leaves its slack
+// of the capacity is taken.
+struct ExtentChoice {
+  int least_in_part;
+  uint64_t most_bytes;
+  double least_slack;
+};
+constexpr std::array<ExtentChoice, 3> extent_choices{
+    {{6, 4 * MiB, 1.25}, {24, 4 * MiB, 1.005}, {24, MiB, 1}}};
+
 uint64_t power_between(Amount wanted, uint64_t least, uint64_t most) {
   return std::bit_floor(static_cast<uint64_t>(std::clamp<Amount>(wanted, least, most)));
 }
@@ -28,6 +39,14 @@ uint64_t power_between(Amount wanted, uint64_t least, uint64_t most) {
 // The most that a random count exceeds its mean by, in practice.
 Amount with_margin(Amount entries) {
   return entries * 1.01 + 6 * std::sqrt(entries) + 16;
+}
+
+// The mean room that a part takes in whole extents. Parts whose sizes differ by much less than an
+// extent all waste the same, which may be nearly a whole one.
+Amount in_extents(Amount bytes, Amount deviation, Amount extent_bytes) {
+  if (deviation < extent_bytes / 4)
+    return std::ceil((bytes + deviation) / extent_bytes) * extent_bytes;
+  return std::max(extent_bytes, bytes + (extent_bytes - fs::alignment_bytes) / 2);
 }
 
 struct Peaks {
@@ -56,12 +75,11 @@ class Fitter {
     Footprint footprint;
     Sizing& sizing = footprint.sizing;
     sizing.workers = std::max(1, site_.cores / site_.ranks);
-    // Large extents are read faster, and small ones waste less.
     Peaks peaks;
-    for (const int extents_in_part : {6, 24}) {
-      size_buffers(budget, extents_in_part, sizing);
+    for (const ExtentChoice& extents : extent_choices) {
+      size_buffers(budget, extents, sizing);
       peaks = choose_groups(sizing);
-      if (peaks.disk * 1.25 <= site_.nodes * site_.disk_bytes) break;
+      if (peaks.disk * extents.least_slack <= site_.nodes * site_.disk_bytes) break;
     }
     const Amount outside = outside_engine(sizing, peaks);
     const auto total = [&] {
@@ -132,7 +150,7 @@ class Fitter {
 
   Amount buffer_bytes() const { return left_bytes_ + right_bytes_; }
 
-  void size_buffers(Amount budget, int extents_in_part, Sizing& sizing) const {
+  void size_buffers(Amount budget, const ExtentChoice& extents, Sizing& sizing) const {
     sizing.chunk_bytes = power_between(budget / 24 / sizing.workers / most_parts_, 512, 8 * KiB);
     sizing.chunk_bytes = std::max<uint64_t>(sizing.chunk_bytes, std::bit_ceil(4U * widest_entry_));
     if (ranks_ > 1) {
@@ -146,8 +164,8 @@ class Fitter {
                         2 * sizing.chunk_bytes, std::max(128 * KiB, 2 * sizing.chunk_bytes));
     }
     if (most_disk_parts_ == 0) return;
-    sizing.extent_bytes =
-        power_between(disk_part_bytes_ / extents_in_part, fs::alignment_bytes, 4 * MiB);
+    sizing.extent_bytes = power_between(disk_part_bytes_ / extents.least_in_part,
+                                        fs::alignment_bytes, extents.most_bytes);
     sizing.block_bytes =
         power_between(budget / 5 / std::ceil(most_disk_parts_ / ranks_), fs::alignment_bytes,
                       std::min(sizing.extent_bytes, 256 * KiB));
@@ -213,9 +231,8 @@ class Fitter {
         const Amount parts = power_of_two(setting.plan.lists[which].layout.part_bits);
         const Amount flushed = std::max<Amount>(bytes / parts + flushes * fs::alignment_bytes / 2,
                                                 flushes * fs::alignment_bytes);
-        total.disk +=
-            parts * std::max<Amount>(sizing.extent_bytes,
-                                     flushed + (sizing.extent_bytes - fs::alignment_bytes) / 2.0);
+        const Amount deviation = bytes / std::sqrt(parts * setting.entries[which]);
+        total.disk += parts * in_extents(flushed, deviation, sizing.extent_bytes);
       } else {
         total.ram += bytes;
       }

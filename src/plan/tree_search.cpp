@@ -149,10 +149,11 @@ class TreeSearch {
     set_reference_layouts(*plan, shape);
     Odds odds;
     const Amount seconds = reference_seconds(*plan, shape, wanted_, odds);
+    // A plan that runs out of rounds is quick, but gives only a share of what is wanted.
+    const Amount share =
+        std::min(odds.chance, odds.rounds * odds.round_solutions / wanted_.value_or(1));
     const Amount penalty =
-        is_complete(*plan, shape)
-            ? 1
-            : (1 + exhaustion_penalty * (1 - odds.chance)) / std::pow(odds.chance, 3);
+        is_complete(*plan, shape) ? 1 : (1 + exhaustion_penalty * (1 - share)) / std::pow(share, 3);
     if (!best_ || seconds * penalty < best_->score) {
       best_ = {std::move(*plan), choice.list_bits, penalty, seconds * penalty};
     }

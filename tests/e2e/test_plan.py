@@ -30,7 +30,7 @@ def test_the_figures_of_2009_follow_from_the_model(wagner, bits, runs, gibibytes
 def test_a_plan_that_cannot_fit_says_what_is_short(wagner):
     config = wagner.root / "config/fsb48-2009.toml"
     done = wagner("plan", config, "--memory", "8GiB", "--capacity", "5000GiB", status=2)
-    assert "of storage, which is 431 GiB more" in done.stderr and "list_bits = 36" in done.stderr
+    assert "of storage, which is 401 GiB more" in done.stderr and "list_bits = 36" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,21 @@ def test_peak_storage_is_as_predicted(wagner):
     predicted = wagner.json("plan", *common)["storage_bytes"]
     measured = wagner.json("attack", *common, "--seed", 1)["peak_store_bytes"]
     assert measured == pytest.approx(predicted, rel=0.05)
+
+
+def test_storage_covers_parts_that_each_spill_into_one_more_extent(wagner):
+    keys = sets(plan_method="linearized", plan_list_bits=22, plan_place="disk")
+    common = (wagner.root / "config/fsb48.toml", *keys, *sets(problem_r=168))
+    predicted = wagner.json("plan", *common)["storage_bytes"]
+    measured = wagner.json("attack", *common, "--seed", 1)["peak_store_bytes"]
+    assert 0.9 * predicted < measured <= predicted
+
+
+def test_many_solutions_get_a_plan_that_does_not_run_out_of_rounds(wagner):
+    keys = sets(problem_n=24576, problem_r=156, plan_method="linearized", plan_list_bits=18)
+    common = (wagner.root / "config/fsb48.toml", *keys)
+    few, many = (wagner.json("plan", *common, "--solutions", count) for count in (100, 100_000))
+    assert many["expected_runs"] == pytest.approx(1000 * few["expected_runs"], rel=0.01)
 
 
 def test_a_saved_plan_is_run_exactly_and_can_be_edited(wagner):
