@@ -94,7 +94,10 @@ HWY_INLINE uint32_t low_bits_of_bytes(uint64_t word) {
 
 HWY_INLINE unsigned filled_quarters(const Set& set) {
   unsigned filled = 0;
-  for (int quarter = 0; quarter < 4; ++quarter) filled |= (set[quarter] != 0 ? 1U : 0U) << quarter;
+  // With UBSan, GCC 12 miscompiles a vector's subscript inside a shift.
+  for (int quarter = 0; quarter < 4; ++quarter) {
+    if (set[quarter] != 0) filled |= 1U << quarter;
+  }
   return filled;
 }
 
